@@ -1,0 +1,15 @@
+from .design.lloyd_iteration import LloydHistory as LloydHistory
+from .design.lloyd_iteration import lloyd_iteration as lloyd_iteration
+from .design.lloyd_max import lloyd_max as lloyd_max
+from .design.uniform import uniform as uniform
+from .errors import ConvergenceError as ConvergenceError
+from .errors import NoTheoryError as NoTheoryError
+from .errors import TooLargeError as TooLargeError
+from .links.base import Link as Link
+from .links.linear import Linear as Linear
+from .links.quantizer import Quantizer as Quantizer
+from .links.sign import Sign as Sign
+from .priors.base import Prior as Prior
+from .priors.empirical import Empirical as Empirical
+from .priors.sparse_gaussian import SparseGaussian as SparseGaussian
+from .priors.ternary import SparseTernary as SparseTernary

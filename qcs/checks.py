@@ -1,0 +1,128 @@
+"""Input checks. Each converts a value once, or raises a ``ValueError`` that names it."""
+
+import math
+import numbers
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qcs.arrays import Array
+from qcs.errors import TooLargeError
+
+_ALWAYS_FITS = 2**26  # bytes; asking the system would take longer than a small job
+
+
+def real_dtype(name: str, dtype: np.dtype[Any]) -> None:
+    """Refuse complex numbers, and anything that is not a number."""
+    if dtype.kind == "c":
+        raise ValueError(f"{name} is complex ({dtype}); only real data is supported")
+    if dtype.kind not in "biuf":
+        raise ValueError(f"{name} must hold real numbers, got dtype {dtype}")
+
+
+def real_array(name: str, value: ArrayLike, ndim: int | None = None) -> Array:
+    """``value`` as native float64, copied only if it has to be converted."""
+    if type(value) is not np.ndarray:
+        if np.ma.is_masked(value):
+            raise ValueError(f"{name} has masked entries; fill or remove them")
+        try:
+            value = np.asarray(value)
+            if value.dtype == object and all(isinstance(v, numbers.Real) for v in value.flat):
+                value = value.astype(np.float64)
+        except ValueError:
+            raise ValueError(f"{name} must be a rectangular array of numbers") from None
+    real_dtype(name, value.dtype)
+    if ndim is not None and value.ndim != ndim:
+        raise ValueError(f"{name} must be {ndim}-dimensional, got shape {value.shape}")
+    if value.dtype != np.float64:
+        memory(8 * value.size, f"{name} in double precision")
+    return value.astype(np.float64, copy=False)
+
+
+def finite_array(name: str, value: ArrayLike, ndim: int | None = None) -> Array:
+    """As `real_array`, without NaN or infinity."""
+    array = real_array(name, value, ndim)
+    every(name, array, np.isfinite(array), "be finite")
+    return array
+
+
+def vector(name: str, value: ArrayLike, size: int, why: str) -> Array:
+    """A finite vector of ``size`` entries. A single column counts as one."""
+    array = finite_array(name, value)
+    if array.shape not in ((size,), (size, 1)):
+        raise ValueError(f"{name} must have {size} entries, {why}; got shape {array.shape}")
+    return array.reshape(size)
+
+
+def weights(name: str, value: ArrayLike, ndim: int | None = None) -> Array:
+    """One or more finite weights, none negative."""
+    array = finite_array(name, value, ndim)
+    if array.size == 0:
+        raise ValueError(f"{name} is empty")
+    every(name, array, array >= 0, "be at least 0")
+    return array
+
+
+def every(name: str, array: Array, holds: Any, rule: str) -> None:
+    """Name the first entry of ``array`` at which the mask ``holds`` is false."""
+    if not holds.all():
+        index = np.unravel_index(np.argmin(holds), array.shape)
+        place = f" at index {', '.join(map(str, index))}" if index else ""
+        raise ValueError(f"{name} must {rule}, got {array[index]:g}{place}")
+
+
+def number(
+    name: str, value: Any, low: float = 0.0, high: float = math.inf, *, above: bool = False
+) -> float:
+    """A finite real number from ``low`` (or ``above`` it) to ``high``."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise ValueError(f"{name} must be a real number, got {value!r}")
+    result = float(value)
+    if not math.isfinite(result):
+        raise ValueError(f"{name} must be finite, got {result}")
+    if result < low or result > high or (above and result == low):
+        rule = f"{'above' if above else 'at least'} {low:g}"
+        if high < math.inf:
+            rule += f" and at most {high:g}"
+        raise ValueError(f"{name} must be {rule}, got {result:g}")
+    return result
+
+
+def integer(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
+    """A whole number from ``low`` to ``high``."""
+    whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    if not (whole and low <= value <= high):
+        rule = f"from {low} to {high}" if high < math.inf else f"of at least {low}"
+        raise ValueError(f"{name} must be an integer {rule}, got {value!r}")
+    return int(value)
+
+
+def choice(name: str, value: str, choices: Collection[str]) -> str:
+    """One of a few names."""
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
+    return value
+
+
+def instance(name: str, value: object, kind: type[Any], example: str) -> None:
+    """An object of one of the package's kinds."""
+    if not isinstance(value, kind):
+        raise ValueError(f"{name} must be a {kind.__name__}, such as {example}; got {value!r}")
+
+
+def memory(size: float, what: str) -> float:
+    """Refuse a job of ``size`` bytes that would not fit, and return how many would."""
+    if size <= _ALWAYS_FITS:
+        return math.inf
+    import psutil
+
+    free = psutil.virtual_memory().available
+    if size > free:
+        raise TooLargeError(
+            f"{what} needs {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free"
+        )
+    return float(free / size)

@@ -1,0 +1,1 @@
+"""Quantizers that minimise σ²/μ²."""

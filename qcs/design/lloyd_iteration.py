@@ -1,0 +1,79 @@
+"""The classical Lloyd-Max iteration, for watching σ²/μ² descend."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qcs import checks
+from qcs.arrays import Array
+from qcs.errors import ConvergenceError
+from qcs.links.quantizer import Quantizer
+
+_BYTES_PER_LEVEL = 56  # a quantizer with its cells
+
+
+@dataclass(frozen=True)
+class LloydHistory:
+    """The start and the quantizer after each sweep."""
+
+    history: tuple[Quantizer, ...]
+    converged: bool
+
+    @property
+    def quantizer(self) -> Quantizer:
+        """The last one."""
+        return self.history[-1]
+
+    @property
+    def nsr(self) -> Array:
+        """σ²/μ² of each."""
+        return np.array([quantizer.nsr for quantizer in self.history])
+
+
+def lloyd_iteration(
+    start: Quantizer | ArrayLike,
+    *,
+    sweeps: int | None = None,
+    tol: float = 1e-10,
+    max_iter: int = 20_000,
+) -> LloydHistory:
+    """Move the levels to the centroids and the thresholds to the midpoints, in turn.
+
+    σ²/μ² never rises, and ends at that of `lloyd_max`. N levels take a few N² sweeps, so beyond
+    6 bits this is for watching only.
+
+    Parameters
+    ----------
+    start
+        A quantizer, or its thresholds alone.
+    sweeps
+        Stop after so many sweeps, converged or not.
+    tol
+        It has converged when no threshold moves by more than this.
+    max_iter
+        Without ``sweeps``, raise `ConvergenceError` after so many.
+
+    Examples
+    --------
+    >>> run = qcs.lloyd_iteration([-2.0, 0.5, 1.0])
+    >>> run.nsr[[0, 1, 2, -1]].round(4)
+    array([0.4067, 0.1704, 0.1415, 0.1331])
+    """
+    history = [start if isinstance(start, Quantizer) else Quantizer(start)]
+    tol = checks.number("tol", tol, above=True)
+    limit = checks.integer(*(("max_iter", max_iter) if sweeps is None else ("sweeps", sweeps)))
+    checks.memory(_BYTES_PER_LEVEL * len(history[0].levels) * limit, f"a history of {limit} sweeps")
+    converged = False
+    while not converged and len(history) <= limit:
+        last = history[-1]
+        history.append(Quantizer((last.cells.centroid[:-1] + last.cells.centroid[1:]) / 2))
+        converged = bool(abs(history[-1].thresholds - last.thresholds).max() <= tol)
+    result = LloydHistory(tuple(history), converged)
+    if not converged and sweeps is None:
+        raise ConvergenceError(
+            f"the Lloyd-Max iteration is still moving after {limit} sweeps; raise max_iter, ask "
+            "for a number of sweeps, or call lloyd_max for its limit",
+            result,
+        )
+    return result

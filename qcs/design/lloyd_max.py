@@ -1,0 +1,58 @@
+"""The Lloyd-Max quantizer, by Newton's method."""
+
+import math
+
+import numpy as np
+from scipy import linalg, special
+
+from qcs import gaussian
+from qcs.arrays import Array
+from qcs.design.size import level_count
+from qcs.errors import ConvergenceError
+from qcs.links.quantizer import Quantizer
+
+_MAX_STEPS = 30
+
+
+def lloyd_max(bits: int | None = None, *, levels: int | None = None) -> Quantizer:
+    """The quantizer with the least σ²/μ², and so the least LASSO error, for its size.
+
+    Each level is its cell's centroid and each threshold is midway between two levels. The normal
+    density is log-concave, so these conditions have one solution: the global minimum.
+
+    Parameters
+    ----------
+    bits
+        From 1 to 16.
+    levels
+        Instead of ``bits``: any number from 2 to 2²⁰.
+
+    Examples
+    --------
+    >>> q = qcs.lloyd_max(bits=2)
+    >>> q.thresholds.round(4), round(q.nsr, 4)
+    (array([-0.9816,  0.    ,  0.9816]), 0.1331)
+    """
+    count = level_count(bits, levels)
+    # As the count grows, the optimal thresholds tend to the quantiles of N(0, 3).
+    thresholds = _symmetrised(math.sqrt(3) * special.ndtri(np.arange(1, count) / count))
+    for _ in range(_MAX_STEPS):
+        step = _newton_step(thresholds)
+        thresholds = _symmetrised(thresholds - step)
+        if abs(step).max() < 1e-9:  # convergence is quadratic: the next would be below rounding
+            return Quantizer(thresholds)
+    raise ConvergenceError(f"no Lloyd-Max design for {count} levels", Quantizer(thresholds))
+
+
+def _symmetrised(thresholds: Array) -> Array:
+    return (thresholds - thresholds[::-1]) / 2
+
+
+def _newton_step(thresholds: Array) -> Array:
+    """A step on "each threshold is as far from the centroid below as from the one above"."""
+    cells, density = gaussian.cells(thresholds), gaussian.pdf(thresholds)
+    down, up = cells.above[:-1], cells.below[1:]
+    # How fast each threshold drags those two centroids along.
+    drags_lower, drags_upper = density * down / cells.mass[:-1], density * up / cells.mass[1:]
+    jacobian = np.array([-drags_lower, 2 - drags_lower - drags_upper, -drags_upper])
+    return np.asarray(linalg.solve_banded((1, 1), jacobian, down - up))

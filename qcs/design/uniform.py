@@ -1,0 +1,46 @@
+"""The best uniform quantizer."""
+
+import math
+
+import numpy as np
+
+from qcs import checks, gaussian
+from qcs.arrays import Array
+from qcs.design.size import level_count
+from qcs.links.quantizer import Quantizer
+from qcs.roots import find_root
+
+
+def uniform(
+    bits: int | None = None, *, levels: int | None = None, step: float | None = None
+) -> Quantizer:
+    """Equally spaced levels about 0, with the thresholds midway between them.
+
+    Parameters
+    ----------
+    bits, levels
+        As for `lloyd_max`. An odd number of levels has one at 0.
+    step
+        The spacing. By default the one with the least σ²/μ², which also has the least MSE.
+
+    Examples
+    --------
+    >>> qcs.uniform(bits=2).levels.round(4)
+    array([-1.4935, -0.4978,  0.4978,  1.4935])
+    """
+    count = level_count(bits, levels)
+    rungs = np.arange(count) - (count - 1) / 2
+    edges = rungs[1:] - 0.5
+
+    def mse_slope(log_step: Array) -> Array:
+        step = math.exp(log_step)
+        cells = gaussian.cells(step * edges)
+        # level − centroid, measured from the cell's finite edge so that it keeps its digits
+        bias = np.where(rungs > 0, step / 2 - cells.below, cells.above - step / 2)
+        return np.asarray((rungs * cells.mass) @ bias)
+
+    if step is None:
+        guess = math.log(3 * math.sqrt(math.log(count)) / count)
+        step = math.exp(find_root(mse_slope, guess, guess - 2, guess + 2, step=0.1))
+    step = checks.number("step", step, above=True)
+    return Quantizer(step * edges, step * rungs)

@@ -1,0 +1,22 @@
+"""The package's own exceptions. Any other bad input raises a plain ``ValueError``."""
+
+from typing import Any
+
+
+class ConvergenceError(RuntimeError):
+    """An iteration stopped short of its tolerance. ``result`` holds how far it got."""
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+class NoTheoryError(ValueError):
+    """No formula predicts this combination of problem and decoder."""
+
+    def __str__(self) -> str:
+        return f"no theory covers {self.args[0]}; use simulate instead"
+
+
+class TooLargeError(ValueError, MemoryError):
+    """The job needs more memory than is free. Raised before any of it is allocated."""

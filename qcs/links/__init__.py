@@ -1,0 +1,1 @@
+"""Links: what happens to a measurement between the matrix and the decoder."""

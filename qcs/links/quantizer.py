@@ -1,0 +1,161 @@
+"""Scalar quantizers."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from qcs import checks, gaussian
+from qcs.arrays import Array, frozen
+from qcs.links.base import Link
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class Quantizer(Link):
+    """A staircase: the input's cell decides which level comes out.
+
+    All its figures are for a standard normal input.
+
+    Parameters
+    ----------
+    thresholds
+        The edges between cells, strictly ascending. Outer ``-inf`` and ``inf`` may be included.
+        A value on a threshold goes to the upper cell.
+    levels
+        One for each cell. By default the cells' centroids, which minimise σ²/μ².
+
+    Examples
+    --------
+    >>> q = qcs.Quantizer([-1, 0, 1], [-1.5, -0.5, 0.5, 1.5])
+    >>> q([-2.0, 0.0, 0.3])
+    array([-1.5,  0.5,  0.5])
+    >>> q.encode([-2.0, 0.0, 0.3])
+    array([0, 2, 2], dtype=uint8)
+    """
+
+    thresholds: Array
+    levels: Array
+
+    def __init__(self, thresholds: ArrayLike, levels: ArrayLike | None = None) -> None:
+        object.__setattr__(self, "thresholds", frozen(_inner_edges(thresholds, -math.inf)))
+        if not len(self.thresholds):
+            raise ValueError("thresholds is empty: with one level, mu is 0")
+        levels = checks.finite_array("levels", self.cells.centroid if levels is None else levels, 1)
+        _require_a_level_per_cell(self.thresholds, levels)
+        peak = abs(levels).max()
+        if peak and not 1e-100 < peak < 1e100:
+            raise ValueError(f"levels must peak between 1e-100 and 1e100, got {peak:g}")
+        object.__setattr__(self, "levels", frozen(levels))
+        self.require_gain()
+
+    @classmethod
+    def symmetric(cls, levels: ArrayLike, thresholds: ArrayLike = ()) -> Self:
+        """The paper's Q(x, ℓ, t) = sign(x)·ℓᵢ for tᵢ₋₁ ≤ |x| < tᵢ.
+
+        ``levels`` is ℓ₁ … ℓ_L and ``thresholds`` is t₁ … t_{L−1}, with or without t₀ = 0 and
+        t_L = ∞.
+
+        Examples
+        --------
+        >>> qcs.Quantizer.symmetric([0.5, 1.5], [1.0]).thresholds
+        array([-1.,  0.,  1.])
+        """
+        half, edges = checks.finite_array("levels", levels, 1), _inner_edges(thresholds, 0.0)
+        checks.every("thresholds", edges, edges > 0, "be positive in the symmetric form")
+        _require_a_level_per_cell(edges, half)
+        return cls(np.r_[-edges[::-1], 0.0, edges], np.r_[-half[::-1], half])
+
+    def encode(self, u: ArrayLike) -> NDArray[np.unsignedinteger[Any]]:
+        """The index of each value's cell, from 0, in the smallest unsigned type that holds it."""
+        values = checks.real_array("u", u)
+        checks.every("u", values, ~np.isnan(values), "not be NaN")
+        codes = np.searchsorted(self.thresholds, values, side="right")
+        return codes.astype(np.min_scalar_type(len(self.thresholds)))
+
+    def decode(self, codes: ArrayLike) -> Array:
+        """The level of each code."""
+        values, top = checks.real_array("codes", codes), len(self.thresholds)
+        valid = (values >= 0) & (values <= top) & (values == np.floor(values))
+        checks.every("codes", values, valid, f"be integers from 0 to {top}")
+        return self.levels[values.astype(np.intp)]
+
+    def apply(self, u: Array, rng: np.random.Generator) -> Array:
+        return self.levels[self.encode(u)]
+
+    @cached_property
+    def cells(self) -> gaussian.Cells:
+        """The probability, centroid and variance of each cell."""
+        return gaussian.cells(self.thresholds)
+
+    @cached_property
+    def moments(self) -> tuple[float, float]:
+        # μ = E g′(γ), a sum over the steps. σ² = E g² − μ² would lose nine digits at 16 bits.
+        mu = float(np.diff(self.levels) @ gaussian.pdf(np.clip(self.thresholds, -40, 40)))
+        return mu, self._distance(mu)
+
+    @property
+    def mse(self) -> float:
+        """The mean squared error E[(g(γ) − γ)²]."""
+        return self._distance(1.0)
+
+    @property
+    def entropy(self) -> float:
+        """The entropy of the codes, in bits."""
+        mass = self.cells.mass[self.cells.mass > 0]
+        return float(-mass @ np.log2(mass))
+
+    @property
+    def bits(self) -> float:
+        """log₂ of the number of levels."""
+        return math.log2(len(self.levels))
+
+    @property
+    def stationarity_residual(self) -> float:
+        """How far σ²/μ² is from stationary; 0 for Lloyd-Max, up to rounding.
+
+        It is the largest distance of a level from its cell's centroid, or of a threshold from the
+        midpoint of its two levels, once the levels are scaled for the least MSE.
+        """
+        levels = self.levels / (self.mu * (1 + self.nsr))
+        midpoints = (levels[:-1] + levels[1:]) / 2
+        return float(abs(np.r_[levels - self.cells.centroid, self.thresholds - midpoints]).max())
+
+    def _distance(self, gain: float) -> float:
+        """E[(g(γ) − gain·γ)²], summed about each cell's own centroid."""
+        cells = self.cells
+        used = cells.mass > 0
+        bias = self.levels[used] - gain * cells.centroid[used]
+        return float(cells.mass[used] @ (bias * bias + gain * gain * cells.variance[used]))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Quantizer) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[float, ...]:
+        return (*self.thresholds.tolist(), *self.levels.tolist())
+
+
+def _inner_edges(thresholds: ArrayLike, bottom: float) -> Array:
+    """Check ascending edges, and drop the outer ones ``bottom`` and ∞ if they are there."""
+    edges = checks.real_array("thresholds", thresholds, 1)
+    if len(edges) and edges[0] == bottom:
+        edges = edges[1:]
+    if len(edges) and edges[-1] == math.inf:
+        edges = edges[:-1]
+    edges = checks.finite_array("thresholds", edges)
+    if (falls := np.flatnonzero(edges[1:] <= edges[:-1])).size:
+        before, after = edges[falls[0] : falls[0] + 2]
+        raise ValueError(f"thresholds must be strictly ascending, got {after:g} after {before:g}")
+    return edges
+
+
+def _require_a_level_per_cell(edges: Array, levels: Array) -> None:
+    if len(levels) != len(edges) + 1:
+        raise ValueError(
+            f"levels must have one more entry than thresholds ({len(edges)}), got {len(levels)}"
+        )

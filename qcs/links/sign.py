@@ -1,0 +1,34 @@
+"""The one-bit link."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from qcs import checks
+from qcs.arrays import Array
+from qcs.links.base import Link
+
+
+@dataclass(frozen=True)
+class Sign(Link):
+    """g(u) = sign(u + noise·z), for standard normal z. Zero goes to +1.
+
+    Examples
+    --------
+    >>> round(qcs.Sign(noise=0.3).mu, 4)
+    0.7642
+    """
+
+    noise: float = 0.0
+
+    def __post_init__(self) -> None:
+        checks.number("noise", self.noise)
+
+    def apply(self, u: Array, rng: np.random.Generator) -> Array:
+        return np.where(u + self.noise * rng.standard_normal(u.shape) >= 0, 1.0, -1.0)
+
+    @property
+    def moments(self) -> tuple[float, float]:
+        mu = math.sqrt(2 / math.pi) / math.hypot(1, self.noise)
+        return mu, 1 - mu**2

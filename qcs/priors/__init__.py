@@ -1,0 +1,1 @@
+"""Priors: where the signal x₀ comes from."""

@@ -1,0 +1,72 @@
+"""What every prior has in common."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from qcs import checks
+from qcs.arrays import Array
+
+DEFAULT_SIZE = 768  # that of the paper's Figure 1
+
+
+class Mixture(NamedTuple):
+    """The law of an entry of √n·x₀, up to sign: Gaussians, and atoms where the variance is 0."""
+
+    weight: Array
+    mean: Array
+    variance: Array
+
+
+class Prior(ABC):
+    """A model of the signal. A subclass needs only `draw`."""
+
+    @abstractmethod
+    def draw(self, n: int, rng: np.random.Generator) -> Array:
+        """A signal of ``n`` entries, at any scale."""
+
+    @property
+    def law(self) -> Mixture | None:
+        """The exact law of an entry, where it is a mixture."""
+        return None
+
+    @property
+    def default_size(self) -> int:
+        """The n of a simulation that names none."""
+        return DEFAULT_SIZE
+
+    def sample(self, n: int, rng: np.random.Generator | int | None = None) -> Array:
+        """A signal x₀ of ``n`` entries and norm 1. ``rng`` is a generator or a seed."""
+        n = checks.integer("n", n)
+        drawn = self.draw(n, np.random.default_rng(rng))
+        return unit(checks.vector("the prior's draw", drawn, n, "as asked"), "the prior's draw")
+
+
+@dataclass(frozen=True)
+class SparsePrior(Prior):
+    """A prior of which a share ``rho`` is not zero."""
+
+    rho: float
+
+    def __post_init__(self) -> None:
+        checks.number("rho", self.rho, 0, 1, above=True)
+
+    def support(self, n: int, rng: np.random.Generator) -> Array:
+        """⌈ρn⌉ ones among ``n`` entries, at random places."""
+        return (rng.permutation(n) < share_of(n, self.rho)).astype(np.float64)
+
+
+def share_of(n: int, share: float) -> int:
+    """⌈share·n⌉, undeceived by products like 0.1·30 = 3.0000000000000004."""
+    return math.ceil(share * n * (1 - 1e-14))
+
+
+def unit(x: Array, name: str) -> Array:
+    """x/‖x‖, for an x of any magnitude."""
+    if not x.any():
+        raise ValueError(f"{name} must have a non-zero entry, got none among {x.size}")
+    x = x / abs(x).max()
+    return x / math.sqrt(x @ x)

@@ -1,0 +1,62 @@
+"""A user's own signal as the prior."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qcs import checks
+from qcs.arrays import Array, frozen
+from qcs.priors.base import Mixture, Prior, unit
+
+_BINS_PER_E_FOLD = 100
+
+
+class Empirical(Prior):
+    """The given coefficients, flattened and scaled to norm 1, as x₀.
+
+    A simulation at their own length, the default, uses them as they are. At another length it
+    draws from their histogram.
+
+    Examples
+    --------
+    >>> qcs.Empirical([3.0, 0.0, -4.0]).sample(3)
+    array([ 0.6,  0. , -0.8])
+    """
+
+    def __init__(self, coefficients: ArrayLike) -> None:
+        values = checks.finite_array("coefficients", coefficients).ravel()
+        self.coefficients = frozen(unit(values, "coefficients"))
+
+    def __repr__(self) -> str:
+        return f"Empirical(<{self.default_size} coefficients>)"
+
+    @property
+    def default_size(self) -> int:
+        return len(self.coefficients)
+
+    def draw(self, n: int, rng: np.random.Generator) -> Array:
+        if n == self.default_size:
+            return self.coefficients
+        quantiles = (rng.permutation(n) + rng.random()) / n
+        return np.quantile(self.coefficients, quantiles, method="inverted_cdf")
+
+    @cached_property
+    def law(self) -> Mixture:
+        """Two atoms for each bin of magnitudes 1 % wide, with the bin's first three moments.
+
+        That changes a prediction by under 1e-9, and its cost no longer grows with n.
+        """
+        size = abs(self.coefficients) * math.sqrt(self.default_size)
+        bins = (_BINS_PER_E_FOLD * np.log1p(size / 1e-6)).astype(np.intp)
+        _, member, count = np.unique(bins, return_inverse=True, return_counts=True)
+        mean = np.bincount(member, size) / count
+        deviation = size - mean[member]
+        variance = np.bincount(member, deviation**2) / count
+        lean = np.bincount(member, deviation**3) / count / np.maximum(2 * variance, 1e-300)
+        reach = np.sqrt(variance + lean**2)
+        upper_share = (1 - lean / np.maximum(reach, 1e-300)) / 2
+        weight = np.r_[count * (1 - upper_share), count * upper_share] / self.default_size
+        atoms = np.r_[mean + lean - reach, mean + lean + reach]
+        return Mixture(weight, atoms, np.zeros_like(atoms))

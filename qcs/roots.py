@@ -1,0 +1,75 @@
+"""Roots and minima of many scalar functions at once.
+
+The theory nests these searches, and ``qcs design`` must start quickly. scipy's elementwise
+searches cost several times more per call, and importing them would double that start.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qcs.arrays import Array
+
+Function = Callable[[Array], Array]
+
+
+def find_root(
+    function: Function,
+    start: ArrayLike,
+    low: ArrayLike,
+    high: ArrayLike,
+    *,
+    step: ArrayLike = 1.0,
+    tol: float = 1e-13,
+) -> Array:
+    """Where an increasing function crosses 0, or the limit that it is still heading for.
+
+    Steps that double lead from ``start`` to a bracket, which Chandrupatla's mix of bisection
+    and inverse quadratic interpolation shrinks to ``tol``.
+    """
+    b = np.asarray(start, dtype=np.float64)
+    fb = function(b)
+    a, fa = b + np.zeros_like(fb), fb
+    stride = np.where(fb > 0, -1.0, 1.0) * step
+    while (search := (np.sign(fa) * np.sign(fb) > 0) & (a != np.where(fb > 0, low, high))).any():
+        b, fb = np.where(search, a, b), np.where(search, fa, fb)
+        a = np.where(search, np.clip(a + stride, low, high), a)
+        fa, stride = function(a), 2 * stride
+    b = np.where(np.sign(fa) * np.sign(fb) < 0, b, a)
+
+    # a is the newest point, b brackets the root with it, and c is the one last discarded.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share = np.nan_to_num(np.clip(fa / (fa - fb), 0.05, 0.95), nan=0.5)
+    while (search := (abs(b - a) > 2 * tol) & (fa != 0)).any():
+        x = np.where(search, a + share * (b - a), a)
+        fx = function(x)
+        same = np.sign(fx) == np.sign(fa)
+        c, fc = np.where(same, a, b), np.where(same, fa, fb)
+        b, fb = np.where(same, b, a), np.where(same, fb, fa)
+        a, fa = x, fx
+        with np.errstate(all="ignore"):
+            along, rise = (a - b) / (c - b), (fa - fb) / (fc - fb)
+            quadratic = fa / (fc - fb) * (fc / (fa - fb) + (c - a) / (b - a) * fb / (fc - fa))
+            smooth = (rise * rise < along) & ((1 - rise) ** 2 < 1 - along)
+            margin = np.minimum(tol / abs(b - a), 0.5)
+            share = np.clip(np.where(smooth, quadratic, 0.5), margin, 1 - margin)
+    return np.where((abs(fb) < abs(fa)) & (a != b), b, a)
+
+
+def find_minimum(function: Function, grid: Array) -> Array:
+    """The minimiser next to the best point of ``grid``, which ascends along its first axis.
+
+    It is the root of a central difference. ``function`` must broadcast over a leading axis.
+    """
+    values = function(grid)
+    grid = np.broadcast_to(grid, values.shape)
+    best = np.argmin(values, axis=0)
+    neighbours = np.clip([best - 1, best, best + 1], 0, len(grid) - 1)
+    low, start, high = np.take_along_axis(grid, neighbours, axis=0)
+
+    def slope(x: Array) -> Array:
+        left, right = function(np.stack([x - 1e-4, x + 1e-4]))
+        return np.asarray(right - left)
+
+    return find_root(slope, start, low, high, step=high - low, tol=1e-7)
