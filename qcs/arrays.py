@@ -9,6 +9,9 @@ Array: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 # A float where the caller gave one weight, and an array where they gave several.
 Values: TypeAlias = Any
+# A dense array, a scipy sparse matrix, or anything with shape, matvec and rmatvec.
+MatrixLike: TypeAlias = Any
+Seed: TypeAlias = "int | np.random.SeedSequence | np.random.Generator | None"
 
 
 def frozen(array: Array) -> Array:

@@ -57,7 +57,7 @@ def find_root(
     return np.where((abs(fb) < abs(fa)) & (a != b), b, a)
 
 
-def find_minimum(function: Function, grid: Array) -> Array:
+def find_minimum(function: Function, grid: Array, tol: float = 1e-7) -> Array:
     """The minimiser next to the best point of ``grid``, which ascends along its first axis.
 
     It is the root of a central difference. ``function`` must broadcast over a leading axis.
@@ -72,4 +72,4 @@ def find_minimum(function: Function, grid: Array) -> Array:
         left, right = function(np.stack([x - 1e-4, x + 1e-4]))
         return np.asarray(right - left)
 
-    return find_root(slope, start, low, high, step=high - low, tol=1e-7)
+    return find_root(slope, start, low, high, step=high - low, tol=tol)

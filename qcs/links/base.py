@@ -1,35 +1,57 @@
 """What every link has in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from qcs import checks
 from qcs.arrays import Array
+from qcs.quadrature import link_moments
 
 _NO_GAIN = 1e-12  # a correlation of γ and g(γ) below this is rounding error
+_SAMPLES = 2**22
 
 
 class Link(ABC):
     """A function g, random or not, applied to each entry of Ax₀.
 
     To the LASSO it is only a gain μ = E[γ g(γ)] and a noise of variance σ² = E[(g(γ) − μγ)²],
-    for standard normal γ. The error depends on their ratio ``nsr`` alone.
+    for standard normal γ. The error depends on their ratio ``nsr`` alone. A subclass needs only
+    `apply`.
     """
+
+    scale = 1.0  # the RMS of the input, in the units that `apply` takes and gives
 
     @abstractmethod
     def apply(self, u: Array, rng: np.random.Generator) -> Array:
         """g at each entry of a finite array."""
 
-    @property
-    @abstractmethod
+    @cached_property
     def moments(self) -> tuple[float, float]:
-        """μ and σ²."""
+        """μ and σ²: by quadrature, or to about three digits by sampling if `apply` draws."""
+        rng = np.random.default_rng(0)
+        untouched = rng.bit_generator.state
+        self.apply(np.ones(1), rng)
+        if rng.bit_generator.state == untouched:
+            return link_moments(
+                lambda u, _: outputs(partial(self.apply, rng=rng), u), np.zeros(1), False
+            )
+        u = special.ndtri((np.arange(_SAMPLES) + 0.5) / _SAMPLES)
+        g = checks.finite_array("the link's output", self.apply(u.copy(), rng))
+        mu = float(u @ g / (u @ u))
+        return mu, float(np.mean((g - mu * u) ** 2))
 
     def __call__(self, u: ArrayLike, rng: np.random.Generator | int | None = None) -> Array:
         """g(u). A random link draws from ``rng``, a generator or a seed."""
         return self.apply(checks.finite_array("u", u), np.random.default_rng(rng))
+
+    def respond(self, gamma: Array, rng: np.random.Generator) -> Array:
+        """The output for an input of RMS 1, both in units of `scale`. The theory is about this."""
+        return self(self.scale * gamma, rng) / self.scale
 
     @property
     def mu(self) -> float:
@@ -47,6 +69,12 @@ class Link(ABC):
         self.require_gain()
         return self.sigma2 / self.mu**2
 
+    def linear_twin(self) -> "Link":
+        """The link μu + σz, which gives the LASSO the same error (the paper's Theorem 2.1)."""
+        from qcs.links.linear import Linear
+
+        return Linear(noise=self.sigma2**0.5, gain=self.mu)
+
     def require_gain(self) -> None:
         """Refuse a link that the LASSO cannot see through."""
         if self.mu**2 <= _NO_GAIN**2 * self.sigma2:
@@ -54,3 +82,15 @@ class Link(ABC):
                 "mu is 0: the link's output is uncorrelated with a standard normal input, so the "
                 "LASSO, which estimates mu·x₀, would return only noise"
             )
+
+
+def outputs(g: Callable[..., Array], u: Array, *noise: Array) -> Array:
+    """A user's function at each entry of ``u``, checked."""
+    with np.errstate(all="ignore"):
+        values = checks.real_array("the link's output", g(*(v.flatten() for v in (u, *noise))))
+    if values.shape != (u.size,):
+        raise ValueError(f"the link must return a value for each input, got shape {values.shape}")
+    if not (finite := np.isfinite(values)).all():
+        where = finite.argmin()
+        raise ValueError(f"the link must be finite, got {values[where]} at {u.flat[where]:g}")
+    return values.reshape(u.shape)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,6 +32,6 @@ class Linear(Link):
     def apply(self, u: Array, rng: np.random.Generator) -> Array:
         return self.gain * u + self.noise * rng.standard_normal(u.shape)
 
-    @property
+    @cached_property
     def moments(self) -> tuple[float, float]:
         return float(self.gain), float(self.noise) ** 2

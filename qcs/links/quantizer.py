@@ -17,7 +17,7 @@ from qcs.links.base import Link
 class Quantizer(Link):
     """A staircase: the input's cell decides which level comes out.
 
-    All its figures are for a standard normal input.
+    All its figures are for a normal input of RMS ``scale``, and in units of it.
 
     Parameters
     ----------
@@ -26,6 +26,8 @@ class Quantizer(Link):
         A value on a threshold goes to the upper cell.
     levels
         One for each cell. By default the cells' centroids, which minimise σ²/μ².
+    scale
+        The RMS of the signal that it is meant for, in the units of the thresholds.
 
     Examples
     --------
@@ -38,21 +40,28 @@ class Quantizer(Link):
 
     thresholds: Array
     levels: Array
+    scale: float = 1.0
 
-    def __init__(self, thresholds: ArrayLike, levels: ArrayLike | None = None) -> None:
+    def __init__(
+        self, thresholds: ArrayLike, levels: ArrayLike | None = None, *, scale: float = 1.0
+    ) -> None:
+        object.__setattr__(self, "scale", checks.number("scale", scale, 1e-100, 1e100))
         object.__setattr__(self, "thresholds", frozen(_inner_edges(thresholds, -math.inf)))
         if not len(self.thresholds):
             raise ValueError("thresholds is empty: with one level, mu is 0")
-        levels = checks.finite_array("levels", self.cells.centroid if levels is None else levels, 1)
+        levels = self.scale * self.cells.centroid if levels is None else levels
+        levels = checks.finite_array("levels", levels, 1)
         _require_a_level_per_cell(self.thresholds, levels)
-        peak = abs(levels).max()
+        peak = abs(levels).max() / self.scale
         if peak and not 1e-100 < peak < 1e100:
-            raise ValueError(f"levels must peak between 1e-100 and 1e100, got {peak:g}")
+            raise ValueError(f"levels must peak between 1e-100 and 1e100 scales, got {peak:g}")
         object.__setattr__(self, "levels", frozen(levels))
         self.require_gain()
 
     @classmethod
-    def symmetric(cls, levels: ArrayLike, thresholds: ArrayLike = ()) -> Self:
+    def symmetric(
+        cls, levels: ArrayLike, thresholds: ArrayLike = (), *, scale: float = 1.0
+    ) -> Self:
         """The paper's Q(x, ℓ, t) = sign(x)·ℓᵢ for tᵢ₋₁ ≤ |x| < tᵢ.
 
         ``levels`` is ℓ₁ … ℓ_L and ``thresholds`` is t₁ … t_{L−1}, with or without t₀ = 0 and
@@ -66,7 +75,7 @@ class Quantizer(Link):
         half, edges = checks.finite_array("levels", levels, 1), _inner_edges(thresholds, 0.0)
         checks.every("thresholds", edges, edges > 0, "be positive in the symmetric form")
         _require_a_level_per_cell(edges, half)
-        return cls(np.r_[-edges[::-1], 0.0, edges], np.r_[-half[::-1], half])
+        return cls(np.r_[-edges[::-1], 0.0, edges], np.r_[-half[::-1], half], scale=scale)
 
     def encode(self, u: ArrayLike) -> NDArray[np.unsignedinteger[Any]]:
         """The index of each value's cell, from 0, in the smallest unsigned type that holds it."""
@@ -83,17 +92,18 @@ class Quantizer(Link):
         return self.levels[values.astype(np.intp)]
 
     def apply(self, u: Array, rng: np.random.Generator) -> Array:
-        return self.levels[self.encode(u)]
+        return np.asarray(self.levels[self.encode(u)])
 
     @cached_property
     def cells(self) -> gaussian.Cells:
         """The probability, centroid and variance of each cell."""
-        return gaussian.cells(self.thresholds)
+        return gaussian.cells(self.thresholds / self.scale)
 
     @cached_property
     def moments(self) -> tuple[float, float]:
         # μ = E g′(γ), a sum over the steps. σ² = E g² − μ² would lose nine digits at 16 bits.
-        mu = float(np.diff(self.levels) @ gaussian.pdf(np.clip(self.thresholds, -40, 40)))
+        density = gaussian.pdf(np.clip(self.thresholds / self.scale, -40, 40))
+        mu = float(np.diff(self.levels) @ density) / self.scale
         return mu, self._distance(mu)
 
     @property
@@ -119,15 +129,15 @@ class Quantizer(Link):
         It is the largest distance of a level from its cell's centroid, or of a threshold from the
         midpoint of its two levels, once the levels are scaled for the least MSE.
         """
-        levels = self.levels / (self.mu * (1 + self.nsr))
-        midpoints = (levels[:-1] + levels[1:]) / 2
-        return float(abs(np.r_[levels - self.cells.centroid, self.thresholds - midpoints]).max())
+        levels = self.levels / (self.scale * self.mu * (1 + self.nsr))
+        offsets = self.thresholds / self.scale - (levels[:-1] + levels[1:]) / 2
+        return float(abs(np.r_[levels - self.cells.centroid, offsets]).max())
 
     def _distance(self, gain: float) -> float:
         """E[(g(γ) − gain·γ)²], summed about each cell's own centroid."""
         cells = self.cells
         used = cells.mass > 0
-        bias = self.levels[used] - gain * cells.centroid[used]
+        bias = self.levels[used] / self.scale - gain * cells.centroid[used]
         return float(cells.mass[used] @ (bias * bias + gain * gain * cells.variance[used]))
 
     def __eq__(self, other: object) -> bool:
@@ -137,7 +147,7 @@ class Quantizer(Link):
         return hash(self._key())
 
     def _key(self) -> tuple[float, ...]:
-        return (*self.thresholds.tolist(), *self.levels.tolist())
+        return (*self.thresholds.tolist(), *self.levels.tolist(), self.scale)
 
 
 def _inner_edges(thresholds: ArrayLike, bottom: float) -> Array:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Sign(Link):
     def apply(self, u: Array, rng: np.random.Generator) -> Array:
         return np.where(u + self.noise * rng.standard_normal(u.shape) >= 0, 1.0, -1.0)
 
-    @property
+    @cached_property
     def moments(self) -> tuple[float, float]:
         mu = math.sqrt(2 / math.pi) / math.hypot(1, self.noise)
         return mu, 1 - mu**2

@@ -69,4 +69,4 @@ def unit(x: Array, name: str) -> Array:
     if not x.any():
         raise ValueError(f"{name} must have a non-zero entry, got none among {x.size}")
     x = x / abs(x).max()
-    return x / math.sqrt(x @ x)
+    return np.asarray(x / math.sqrt(x @ x))

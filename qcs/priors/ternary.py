@@ -16,7 +16,7 @@ class SparseTernary(SparsePrior):
     """
 
     def draw(self, n: int, rng: np.random.Generator) -> Array:
-        return self.support(n, rng) * rng.choice([-1.0, 1.0], n)
+        return self.support(n, rng) * (2.0 * rng.integers(2, size=n) - 1)
 
     @property
     def law(self) -> Mixture:

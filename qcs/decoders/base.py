@@ -1,0 +1,66 @@
+"""What every decoder has in common."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from qcs.arrays import Array, MatrixLike, Values
+from qcs.errors import NoTheoryError
+from qcs.links.base import Link
+from qcs.priors.base import Prior
+from qcs.problem import Problem
+from qcs.theory.prediction import Prediction
+from qcs.theory.sampled import Sampling
+
+
+class Measurement(NamedTuple):
+    """y = link(Ax₀), to be decoded to a relative gap ``tol``. Only a simulation knows ``truth``."""
+
+    y: Array
+    link: Link
+    tol: float = 1e-8
+    truth: Array | None = None
+
+
+class Decoded(NamedTuple):
+    """Estimates of x₀ itself, a row for each weight, with what `Prediction` calls their cost."""
+
+    x: Array
+    gap: Values = math.nan
+    cost: Values = math.nan
+
+
+Solver = Callable[[Measurement, Array], Decoded]
+
+
+class Decoder(ABC):
+    """A way from measurements to the signal. A subclass needs only `solver`."""
+
+    weighted: ClassVar[bool] = True  # whether it takes a λ
+
+    @property
+    def label(self) -> str:
+        """Its name in tables and figures."""
+        return type(self).__name__
+
+    @abstractmethod
+    def solver(self, A: MatrixLike, prior: Prior | None) -> Solver:
+        """Do the work that depends on A alone. Its entries have a mean square of 1."""
+
+    def predict(self, problem: Problem, lam: Array | None, sampling: Sampling) -> Prediction:
+        """The limit at ``lam``, or at the best weight."""
+        raise NoTheoryError(self.label)
+
+    def tuned(self, problem: Problem, lam: Array | None, sampling: Sampling) -> tuple[Self, Array]:
+        """The decoder and the weights to simulate, with what is left open chosen by theory."""
+        if not self.weighted:
+            return self, np.array(math.nan)
+        if lam is not None:
+            return self, lam
+        try:
+            return self, np.array(self.predict(problem, None, sampling).lam)
+        except NoTheoryError as error:
+            raise ValueError(f"give lam: no theory can choose it for {error.args[0]}") from None

@@ -1,0 +1,98 @@
+"""The LASSO in its three forms."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from qcs.arrays import Array, MatrixLike
+from qcs.decoders.base import Decoded, Decoder, Measurement, Solver
+from qcs.errors import NoTheoryError
+from qcs.priors.base import Prior
+from qcs.problem import Problem, regularizer_for
+from qcs.regularizers.base import Regularizer
+from qcs.regularizers.l1 import L1
+from qcs.theory.choice import denoiser_for
+from qcs.theory.prediction import Prediction
+from qcs.theory.regularized import equation_for, predict_from
+from qcs.theory.sampled import Sampling
+from qcs.theory.transition import statistical_dimension
+
+
+@dataclass(frozen=True)
+class SqrtLasso(Decoder):
+    """‖y − Ax‖ + λ·f(x), the paper's decoder. By default f suits the prior.
+
+    Examples
+    --------
+    >>> problem = qcs.Problem(qcs.Sign(), qcs.BlockSparse(rho=0.05, size=3), delta=0.75)
+    >>> [round(qcs.predict(problem, decoder=qcs.SqrtLasso(f)).error, 3) for f in (None, qcs.L1())]
+    [0.113, 0.184]
+    """
+
+    regularizer: Regularizer | None = None
+    squared: ClassVar[bool] = False
+
+    @property
+    def label(self) -> str:
+        return "squared LASSO" if self.squared else "LASSO"
+
+    def solver(self, A: MatrixLike, prior: Prior | None) -> Solver:
+        from qcs.solvers.lasso import lasso_path, sqrt_lasso_path
+
+        f, root = regularizer_for(prior, self.regularizer), math.sqrt(n := A.shape[1])
+        path, factor = (lasso_path, root) if self.squared else (sqrt_lasso_path, 1.0)
+
+        def solve(data: Measurement, lams: Array) -> Decoded:
+            fit = path(A, data.y, lams * (factor * f.normaliser(n)), regularizer=f, tol=data.tol)
+            cost = math.nan if self.squared else fit.objective / root
+            return Decoded(fit.x / data.link.mu, fit.gap, cost)
+
+        return solve
+
+    def predict(self, problem: Problem, lam: Array | None, sampling: Sampling) -> Prediction:
+        equation = equation_for(problem, denoiser_for(problem, self.regularizer, sampling))
+        return predict_from(replace(equation, squared=self.squared), problem.link.mu, lam)
+
+
+class Lasso(SqrtLasso):
+    """½‖y − Ax‖² + λ√n·f(x). At its best weight it equals `SqrtLasso` at its own."""
+
+    squared = True
+
+
+@dataclass(frozen=True)
+class ConstrainedLasso(Decoder):
+    """Least squares subject to ‖x‖₁ ≤ ‖μx₀‖₁, which it has to be told.
+
+    Its prediction is the paper's bound (8), nsr·D/(δ − D) with D the phase transition. That is
+    tight as the noise vanishes.
+    """
+
+    weighted = False
+
+    @property
+    def label(self) -> str:
+        return "constrained LASSO"
+
+    def solver(self, A: MatrixLike, prior: Prior | None) -> Solver:
+        from qcs.solvers.lasso import constrained_lasso
+
+        def solve(data: Measurement, lams: Array) -> Decoded:
+            if data.truth is None:
+                raise ValueError(
+                    "the constrained LASSO needs ‖x₀‖₁; call constrained_lasso with it"
+                )
+            radius = float(abs(data.link.mu * data.truth).sum())
+            fit = constrained_lasso(A, data.y, radius, tol=data.tol)
+            return Decoded(fit.x[None] / data.link.mu, fit.gap)
+
+        return solve
+
+    def predict(self, problem: Problem, lam: Array | None, sampling: Sampling) -> Prediction:
+        if problem.orthogonal:
+            raise NoTheoryError(f"the constrained LASSO with a {problem.matrix} matrix")
+        needed = float(statistical_dimension(denoiser_for(problem, L1(), sampling)))
+        room = problem.delta - needed
+        return Prediction(problem.link.nsr * needed / room if room > 0 else np.inf, bound=True)

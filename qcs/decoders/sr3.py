@@ -1,0 +1,88 @@
+"""SR3."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from qcs import checks
+from qcs.arrays import Array, MatrixLike
+from qcs.decoders.base import Decoded, Decoder, Measurement, Solver
+from qcs.errors import NoTheoryError
+from qcs.priors.base import Prior
+from qcs.problem import Problem, regularizer_for
+from qcs.regularizers.base import Regularizer
+from qcs.theory.choice import denoiser_for
+from qcs.theory.prediction import Prediction
+from qcs.theory.regularized import equation_for, predict_from, with_best_coupling
+from qcs.theory.sampled import Sampling
+
+
+@dataclass(frozen=True)
+class SR3(Decoder):
+    """½‖Ax − y‖² + λ√n·f(w) + (kappa·n/2)‖x − w‖².
+
+    Parameters
+    ----------
+    kappa
+        The coupling, or ``"best"`` for the one from 1e-3 to 1e4 with the least predicted error.
+    regularizer
+        By default the one that suits the prior. Only a convex one has a theory.
+    estimate
+        Which of ``"w"`` and ``"x"`` is judged.
+
+    Examples
+    --------
+    >>> problem = qcs.Problem(qcs.Sign(noise=0.3), qcs.SparseGaussian(rho=0.15), delta=0.75)
+    >>> round(qcs.predict(problem, lam=0.5, decoder=qcs.SR3(kappa=5)).error, 4)
+    0.3981
+    """
+
+    kappa: float | Literal["best"] = 5.0
+    regularizer: Regularizer | None = None
+    estimate: Literal["w", "x"] = "w"
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.kappa, str) and self.kappa == "best"):
+            checks.number('kappa, unless "best",', self.kappa, 1e-9, 1e12)
+        checks.choice("estimate", self.estimate, ("w", "x"))
+
+    @property
+    def label(self) -> str:
+        return "SR3" if self.estimate == "w" else "SR3 (x)"
+
+    def solver(self, A: MatrixLike, prior: Prior | None) -> Solver:
+        from qcs.solvers.relaxation import Relaxation
+        from qcs.solvers.sr3 import sr3_path
+
+        f, n = regularizer_for(prior, self.regularizer), A.shape[1]
+        F = Relaxation(A, checks.number("kappa, without a problem to choose it,", self.kappa) * n)
+
+        def solve(data: Measurement, lams: Array) -> Decoded:
+            weights = lams * (math.sqrt(n) * f.normaliser(n))
+            fit = sr3_path(F, data.y, weights, regularizer=f, tol=data.tol)
+            return Decoded(getattr(fit, self.estimate) / data.link.mu, fit.gap)
+
+        return solve
+
+    def predict(self, problem: Problem, lam: Array | None, sampling: Sampling) -> Prediction:
+        equation = equation_for(problem, denoiser_for(problem, self.regularizer, sampling))
+        equation, mu = (
+            replace(equation, squared=True, relaxed=self.estimate == "w"),
+            problem.link.mu,
+        )
+        if isinstance(self.kappa, str):
+            return predict_from(with_best_coupling(equation, mu, lam), mu, lam)
+        return predict_from(replace(equation, coupling=np.array(float(self.kappa))), mu, lam)
+
+    def tuned(self, problem: Problem, lam: Array | None, sampling: Sampling) -> tuple[Self, Array]:
+        if not isinstance(self.kappa, str):
+            return super().tuned(problem, lam, sampling)
+        if lam is not None and lam.size > 1:
+            raise ValueError('kappa="best" differs from weight to weight; simulate one lam')
+        try:
+            best = self.predict(problem, lam, sampling)
+        except NoTheoryError as error:
+            raise ValueError(f"give kappa: no theory can choose it for {error.args[0]}") from None
+        return replace(self, kappa=np.ravel(best.kappa).item()), np.array(best.lam)

@@ -1,0 +1,43 @@
+"""The fast Walsh-Hadamard transform."""
+
+from qcs.arrays import Array
+from qcs.kernels.compiler import kernel
+
+_BLOCK = 2**12  # entries that stay in the first-level cache
+
+
+@kernel
+def transform(x: Array) -> None:
+    """Multiply ``x``, whose length is a power of 2, by Sylvester's ±1 matrix in place."""
+    block = min(len(x), _BLOCK)
+    for start in range(0, len(x), block):
+        _levels(x[start : start + block], 1)
+    _levels(x, block)
+
+
+@kernel
+def _levels(x: Array, span: int) -> None:
+    """The butterflies from ``span`` up, two levels in each pass."""
+    n = len(x)
+    while 4 * span <= n:
+        if span < 8:  # too short to vectorise, so taking slices would not pay
+            for start in range(0, n, 4 * span):
+                for i in range(start, start + span):
+                    j, k, last = i + span, i + 2 * span, i + 3 * span
+                    x[i], x[j], x[k], x[last] = _butterfly(x[i], x[j], x[k], x[last])
+        else:
+            for start in range(0, n, 4 * span):
+                a, b = x[start : start + span], x[start + span : start + 2 * span]
+                c, d = x[start + 2 * span : start + 3 * span], x[start + 3 * span :]
+                for i in range(span):
+                    a[i], b[i], c[i], d[i] = _butterfly(a[i], b[i], c[i], d[i])
+        span *= 4
+    if span < n:
+        a, b = x[:span], x[span:]
+        for i in range(span):
+            a[i], b[i] = a[i] + b[i], a[i] - b[i]
+
+
+@kernel
+def _butterfly(a: float, b: float, c: float, d: float) -> tuple[float, float, float, float]:
+    return (a + b) + (c + d), (a - b) + (c - d), (a + b) - (c + d), (a - b) - (c - d)

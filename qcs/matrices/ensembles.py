@@ -1,0 +1,34 @@
+"""The measurement matrices that a problem can name."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from qcs.arrays import MatrixLike, Seed
+from qcs.matrices import dense
+
+
+class Ensemble(NamedTuple):
+    """A way to draw an m×n matrix."""
+
+    draw: Callable[[int, int, Seed], MatrixLike]
+    orthogonal: bool  # whether it is an operator with orthogonal rows, or has independent entries
+
+
+def _dct(m: int, n: int, seed: Seed) -> MatrixLike:
+    from qcs.matrices.subsampled import dct_matrix  # scipy's operators are slow to import
+
+    return dct_matrix(m, n, seed)
+
+
+def _hadamard(m: int, n: int, seed: Seed) -> MatrixLike:
+    from qcs.matrices.subsampled import hadamard_matrix
+
+    return hadamard_matrix(m, n, seed)
+
+
+ENSEMBLES = {
+    "gaussian": Ensemble(dense.gaussian_matrix, False),
+    "rademacher": Ensemble(dense.rademacher_matrix, False),
+    "dct": Ensemble(_dct, True),
+    "hadamard": Ensemble(_hadamard, True),
+}

@@ -1,0 +1,77 @@
+"""The one model that drives both theory and simulation."""
+
+from dataclasses import dataclass
+
+from qcs import checks
+from qcs.links.base import Link
+from qcs.matrices.ensembles import ENSEMBLES
+from qcs.priors.base import Prior
+from qcs.priors.block_sparse import BlockSparse
+from qcs.priors.empirical import Empirical
+from qcs.priors.low_rank import LowRank
+from qcs.priors.piecewise_constant import PiecewiseConstant
+from qcs.regularizers.base import Regularizer
+from qcs.regularizers.foreign import as_regularizer
+from qcs.regularizers.group import GroupL12
+from qcs.regularizers.l1 import L1
+from qcs.regularizers.nuclear import Nuclear
+from qcs.regularizers.total_variation import TotalVariation
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Recover x₀, of norm 1, from y = g(Ax₀).
+
+    Parameters
+    ----------
+    link
+        g: a quantizer, or any other link.
+    prior
+        Where x₀ comes from.
+    delta
+        Measurements per unknown, m/n.
+    matrix
+        ``"gaussian"``, ``"rademacher"`` (±1), or with orthogonal rows ``"dct"`` or ``"hadamard"``.
+
+    Examples
+    --------
+    >>> qcs.Problem(qcs.Sign(), qcs.SparseGaussian(rho=0.15), delta=0.75).matrix
+    'gaussian'
+    """
+
+    link: Link
+    prior: Prior
+    delta: float
+    matrix: str = "gaussian"
+
+    def __post_init__(self) -> None:
+        checks.instance("link", self.link, Link, "qcs.lloyd_max(bits=3)")
+        checks.instance("prior", self.prior, Prior, "qcs.SparseGaussian(rho=0.15)")
+        self.link.require_gain()
+        checks.choice("matrix", self.matrix, ENSEMBLES)
+        checks.number("delta", self.delta, 1e-6, 1e6)
+        if self.orthogonal and self.delta > 1:
+            raise ValueError(f"delta must be at most 1 for orthogonal rows, got {self.delta:g}")
+
+    @property
+    def orthogonal(self) -> bool:
+        """Whether the matrix has orthogonal rows."""
+        return ENSEMBLES[self.matrix].orthogonal
+
+    @property
+    def default_size(self) -> int:
+        """The n of a simulation that names none."""
+        n = self.prior.default_size
+        free = self.matrix == "hadamard" and not isinstance(self.prior, Empirical)
+        return 1 << (n - 1).bit_length() if free else n
+
+
+def regularizer_for(prior: Prior | None, chosen: Regularizer | None = None) -> Regularizer:
+    """The ``chosen`` regularizer, or else the one that suits the prior."""
+    if chosen is not None:
+        return as_regularizer(chosen)
+    if isinstance(prior, BlockSparse):
+        return GroupL12(prior.size)
+    if isinstance(prior, LowRank):
+        return Nuclear()
+    return TotalVariation() if isinstance(prior, PiecewiseConstant) else L1()

@@ -1,0 +1,1 @@
+"""Regularizers: the structure that a decoder expects of the signal."""

@@ -1,0 +1,40 @@
+"""One-dimensional total variation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qcs.arrays import Array, Indices
+from qcs.regularizers.base import Derivative, Norm
+
+
+@dataclass(frozen=True)
+class TotalVariation(Norm):
+    """f(x) = Σ |xᵢ₊₁ − xᵢ|, for piecewise constant signals.
+
+    Examples
+    --------
+    >>> qcs.TotalVariation().prox(np.array([0.0, 1.0, 5.0, 4.0]), 2.0)
+    array([1.5, 1.5, 3.5, 3.5])
+    """
+
+    def value(self, x: Array) -> float:
+        return float(abs(x[1:] - x[:-1]).sum())
+
+    def prox(self, v: Array, step: float) -> Array:
+        from qcs.kernels.total_variation import denoise
+
+        # Past this step the answer is the mean, and a larger one would only lose digits.
+        centred = v - (mean := v.mean())
+        return np.asarray(denoise(centred, min(float(step), self.dual_norm(centred, 0))) + mean)
+
+    def prox_derivative(self, v: Array, step: float) -> Derivative:
+        starts = np.flatnonzero(np.diff(self.prox(v, step), prepend=np.nan))
+        lengths = np.diff(starts, append=len(v))
+        return lambda d: (np.add.reduceat(d, starts, axis=-1) / lengths).repeat(lengths, axis=-1)
+
+    def dual_norm(self, z: Array, hint: float) -> float:
+        return float(abs((z - z.mean()).cumsum()[:-1]).max(initial=0))
+
+    def null_space(self, n: int) -> list[Indices | slice]:
+        return [slice(None)]

@@ -1,0 +1,36 @@
+"""One BLAS thread inside trials, so that workers do not compete and sums keep their order."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any
+
+_lock = threading.Lock()
+_limit = ExitStack()
+_users = 0
+
+
+@cache
+def _controller() -> Any:
+    import scipy.linalg  # noqa: F401  (it loads a BLAS of its own)
+    import threadpoolctl
+
+    return threadpoolctl.ThreadpoolController()
+
+
+@contextmanager
+def single_threaded() -> Iterator[None]:
+    """The limit holds for the whole process, so the last thread to leave lifts it."""
+    global _users
+    with _lock:
+        if not _users:
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _limit.close()

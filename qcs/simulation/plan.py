@@ -1,0 +1,61 @@
+"""From what a user asks for to the experiments that answer it."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from numpy.typing import ArrayLike
+
+from qcs import checks
+from qcs.decoders.base import Decoder
+from qcs.decoders.predict import checked
+from qcs.priors.base import share_of
+from qcs.problem import Problem
+from qcs.simulation.trial import Case, Experiment
+from qcs.theory.sampled import Sampling
+
+_SMALL = 4096  # unknowns up to which every solve goes to the solvers' own tolerance
+
+
+class Request(NamedTuple):
+    """The arguments of one `simulate`."""
+
+    problem: Problem
+    n: int | None = None
+    lam: ArrayLike | None = None
+    decoder: Decoder | None = None
+
+
+def plan(requests: Sequence[Request], seed: int) -> list[tuple[Experiment, list[int]]]:
+    """Experiments, each with the index of the request behind each of its cases.
+
+    Requests share an experiment if they can share draws, and a decoder if theirs are equal.
+    """
+    seed = checks.integer("seed", seed, 0)
+    settings: list[tuple[Any, ...]] = []
+    decoders: list[Decoder] = []
+    groups: dict[int, dict[int, Case]] = {}
+    for index, (problem, size, lam, chosen) in enumerate(requests):
+        decoder, lams = checked(problem, lam, chosen)
+        n = checks.integer("n", problem.default_size if size is None else size)
+        m = share_of(n, problem.delta)
+        checks.memory(64 * (m + n), f"a trial at n = {n}, m = {m}")
+        decoder, lams = decoder.tuned(problem, lams, Sampling(n if n <= 2 * _SMALL else None))
+        case = Case(problem.link, decoders[_place(decoders, decoder)], lams, _tolerance(problem, n))
+        groups.setdefault(_place(settings, (problem.prior, problem.matrix, m, n)), {})[index] = case
+    return [
+        (Experiment(*settings[place], seed, tuple(cases.values())), list(cases))  # type: ignore[call-arg]
+        for place, cases in groups.items()
+    ]
+
+
+def _tolerance(problem: Problem, n: int) -> float:
+    """A gap that moves the error by far less than its sampling noise."""
+    return 1e-8 if n <= _SMALL else min(max(1e-3 * math.sqrt(problem.link.nsr), 1e-8), 1e-4)
+
+
+def _place(known: list[Any], item: Any) -> int:
+    """The index of ``item``, which is added if it is new. Users' objects need not be hashable."""
+    if item not in known:
+        known.append(item)
+    return known.index(item)

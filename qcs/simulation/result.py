@@ -1,0 +1,62 @@
+"""What a simulation finds."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from qcs.arrays import Array, Values, unwrap
+from qcs.simulation.trial import Case, Experiment
+from qcs.theory.prediction import decibels
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Means over the trials, each an array if ``lam`` is. The names are those of `Prediction`.
+
+    Attributes
+    ----------
+    stderr
+        The standard error of ``error``; NaN after one trial.
+    errors
+        The error of each trial, along the first axis.
+    gap
+        The largest relative duality gap among the trials.
+    method
+        How the matrix was held: ``"stored"``, ``"operator"`` or ``"deferred"``.
+    """
+
+    error: Values
+    stderr: Values
+    errors: Array
+    lam: Values
+    angle: Values
+    true_positive_rate: Values
+    false_positive_rate: Values
+    nonzero: Values
+    cost: Values
+    gap: Values
+    n: int
+    m: int
+    method: str
+
+    @property
+    def snr(self) -> Values:
+        """−10·log₁₀(error), in dB."""
+        return decibels(self.error)
+
+    @classmethod
+    def of(cls, experiment: Experiment, case: Case, tables: Array) -> Self:
+        """From the table of each trial."""
+        errors, *others, gaps = tables.swapaxes(0, 1).reshape(-1, len(tables), *case.lams.shape)
+        values = errors.mean(0), standard_error(errors), errors, case.lams, *np.mean(others, 1)
+        numbers = [unwrap(np.array(value)) for value in (*values, gaps.max(0))]
+        return cls(*numbers, experiment.n, experiment.m, experiment.method)  # type: ignore[call-arg]
+
+
+def standard_error(samples: Array) -> Values:
+    """Of the mean along the first axis."""
+    if len(samples) < 2:
+        return np.full(samples.shape[1:], math.nan)
+    return samples.std(axis=0, ddof=1) / math.sqrt(len(samples))

@@ -1,0 +1,94 @@
+"""The way in to simulations."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qcs import checks
+from qcs.decoders.base import Decoder
+from qcs.problem import Problem
+from qcs.simulation.plan import Request, plan
+from qcs.simulation.pool import run_trials, worker_count
+from qcs.simulation.result import Simulation
+from qcs.simulation.trial import METRICS
+
+Progress = Callable[[int, int], None]
+
+
+def simulate(
+    problem: Problem,
+    n: int | None = None,
+    lam: ArrayLike | None = None,
+    trials: int = 20,
+    seed: int = 0,
+    decoder: Decoder | None = None,
+    *,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Simulation:
+    """Draw x₀, A and the link's noise, decode, and average ‖x̂/μ − x₀‖² over the trials.
+
+    A seed gives the same draws for every link and decoder, and for any number of workers. A trial
+    that fails raises `ConvergenceError`; none is dropped.
+
+    Parameters
+    ----------
+    n
+        The number of unknowns; by default about 768, or the length of an `Empirical` signal.
+        There are ⌈δn⌉ measurements.
+    lam, decoder
+        As for `predict`. The default weight is the one that it finds best.
+    workers
+        The number of threads; by default one for each core.
+    executor
+        Any ``concurrent.futures`` executor, to run the trials in place of those threads.
+    progress
+        Called with the number of trials done and their total.
+
+    Examples
+    --------
+    >>> problem = qcs.Problem(qcs.lloyd_max(bits=3), qcs.SparseGaussian(rho=0.15), delta=0.75)
+    >>> run = qcs.simulate(problem, n=768, lam=1.2, trials=20, seed=0)
+    >>> abs(run.error - qcs.predict(problem, lam=1.2).error) < 3 * run.stderr
+    True
+    """
+    requests = [Request(problem, n, lam, decoder)]
+    return simulate_all(requests, trials, seed, workers, executor, progress)[0]
+
+
+def simulate_all(
+    requests: Sequence[Request],
+    trials: int = 20,
+    seed: int = 0,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> list[Simulation]:
+    """`simulate` for each request, with the work that they share done once."""
+    trials = checks.integer("trials", trials)
+    planned = plan(requests, seed)
+    experiments = [experiment for experiment, _ in planned]
+    columns = sum(case.lams.size for experiment in experiments for case in experiment.cases)
+    checks.memory(24 * trials * len(METRICS) * columns, f"the results of {trials} trials")
+    tables = [
+        [np.empty((trials, len(METRICS), case.lams.size)) for case in experiment.cases]
+        for experiment in experiments
+    ]
+    jobs = (((i, t), each, t) for i, each in enumerate(experiments) for t in range(trials))
+    pool = executor or worker_count(workers, max(experiments, key=lambda each: each.bytes))
+    with closing(run_trials(jobs, pool)) as results:
+        for done, ((i, trial), found) in enumerate(results, 1):
+            for table, values in zip(tables[i], found, strict=True):
+                table[trial] = values
+            if progress:
+                progress(done, trials * len(experiments))
+    simulations = {
+        index: Simulation.of(experiment, case, table)
+        for (experiment, indices), rows in zip(planned, tables, strict=True)
+        for index, case, table in zip(indices, experiment.cases, rows, strict=True)
+    }
+    return [simulations[index] for index in range(len(requests))]

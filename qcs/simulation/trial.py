@@ -1,0 +1,92 @@
+"""One draw of the signal, the matrix and the noise, decoded in every way asked for."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from qcs.arrays import Array
+from qcs.decoders.base import Decoded, Decoder, Measurement, Solver
+from qcs.errors import ConvergenceError
+from qcs.links.base import Link
+from qcs.matrices.ensembles import ENSEMBLES
+from qcs.priors.base import Prior
+from qcs.simulation.blas import single_threaded
+from qcs.theory.prediction import angle
+
+METRICS = ("error", "angle", "true_positive_rate", "false_positive_rate", "nonzero", "cost", "gap")
+_SIGNAL, _MATRIX, _NOISE = range(3)
+
+
+class Case(NamedTuple):
+    """A link and a decoder, at some weights and to a relative gap ``tol``."""
+
+    link: Link
+    decoder: Decoder
+    lams: Array
+    tol: float
+
+
+class Experiment(NamedTuple):
+    """Cases that share their draws."""
+
+    prior: Prior
+    matrix: str
+    m: int
+    n: int
+    seed: int
+    cases: tuple[Case, ...]
+
+    @property
+    def method(self) -> str:
+        """How the matrix is held."""
+        return "operator" if ENSEMBLES[self.matrix].orthogonal else "stored"
+
+    @property
+    def bytes(self) -> float:
+        """About the memory that one trial takes."""
+        weights = max(case.lams.size for case in self.cases)
+        vectors = 8 * (self.m + self.n) * (40 + 4 * weights)
+        return vectors + (24 * self.m * self.n if self.method == "stored" else 0)
+
+
+def run_trial(experiment: Experiment, trial: int) -> list[Array]:
+    """For each case, a table with a row for each of `METRICS` and a column for each weight.
+
+    The result depends on the arguments alone, and not on who runs it beside what.
+    """
+    prior, matrix, m, n, seed, cases = experiment
+
+    def stream(role: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(trial, role)))
+
+    with single_threaded():
+        truth = prior.sample(n, stream(_SIGNAL))
+        A = ENSEMBLES[matrix].draw(m, n, stream(_MATRIX))
+        clean, tables = A @ truth, []
+        solvers: dict[int, Solver] = {}
+        for link, decoder, lams, tol in cases:
+            if id(decoder) not in solvers:
+                solvers[id(decoder)] = decoder.solver(A, prior)
+            data = Measurement(link.respond(clean, stream(_NOISE)), link, tol, truth)
+            try:
+                tables.append(_judged(solvers[id(decoder)](data, lams.ravel()), truth))
+            except ConvergenceError as error:
+                where = f"{decoder.label} failed in trial {trial} of seed {seed}"
+                raise ConvergenceError(f"{where}: {error}", error.result) from None
+    return tables
+
+
+def _judged(decoded: Decoded, truth: Array) -> Array:
+    x, support = decoded.x, truth != 0
+    error = np.array([(miss := row - truth) @ miss for row in x])
+    size = abs(x)
+    kept = size > 1e-10 * size.max(axis=1, keepdims=True)  # anything less is rounding
+    rates = [
+        np.count_nonzero(kept & part, axis=1) / (np.count_nonzero(part) or math.nan)
+        for part in (support, ~support, np.ones_like(support))
+    ]
+    power = np.vecdot(x, x)
+    return np.array(
+        np.broadcast_arrays(error, angle(error, power), *rates, decoded.cost, decoded.gap)
+    )

@@ -1,0 +1,1 @@
+"""Solvers. Each returns a certified answer, or raises ``ConvergenceError``."""

@@ -1,0 +1,140 @@
+"""The active-set stage, which finishes any ℓ1 problem exactly."""
+
+import math
+
+import numpy as np
+
+from qcs import checks
+from qcs.arrays import Array
+from qcs.kernels import active_set, columns
+from qcs.regularizers.l1_ball import L1Ball
+from qcs.solvers import algebra
+from qcs.solvers.losses import SQUARE_ROOT
+from qcs.solvers.matrix import length
+from qcs.solvers.program import ROUNDING, Point, Program
+from qcs.solvers.run import Run
+from qcs.solvers.working_set import WorkingSet
+
+_CONTINUATION = 0.25  # the most that the weight falls in one round, while there are pivots
+_CALL = 4e8  # entries that one call of the kernel may read
+_PATIENCE = 50  # rounds without progress
+
+
+class ActiveSet:
+    """A factored face of the ℓ1 ball, kept from one λ of a path to the next."""
+
+    def __init__(self, program: Program, working: WorkingSet, start: Point) -> None:
+        self._program, self._working = program, working
+        self._gram, self._factor = np.empty((2, 0, 0))
+        self._x, self._signs, self._order = np.empty(0), np.empty(0), np.empty(0, np.intp)
+        self._k = 0
+        x = working.cover(start.x)
+        self._grow()
+        self._x[:], self._signs[:] = x, np.sign(x)
+        # The small entries go last, where they are cheap to remove.
+        sizes = abs(x) * np.sqrt(self._gram.diagonal()[: len(x)])
+        self._x[sizes == 0] = self._signs[sizes == 0] = 0
+        self._k = int(np.count_nonzero(sizes))
+        self._order[:] = np.argsort(-sizes)
+        active = self._order[: self._k]
+        block, self._ridge = algebra.ridged_cholesky(self._gram[active].take(active, 1), 1e-13)
+        self._factor[: self._k, : self._k] = block
+        # The residual is updated, not recomputed, so that it keeps its digits as it nears 0.
+        self._r = working.residual(self._x)
+        self._z = program.A.tdot(self._r)
+        # A start may fit y exactly and still be far off. A tiny T would be too weak to move it.
+        self._first_floor = 1e-5 * working.top(working.scores(program.A.tdot(program.y)))
+
+    def finish(self, run: Run) -> None:
+        """Pivot until the run is done, or rounding stops all progress."""
+        program, working = self._program, self._working
+        form, lam, limit = active_set.SQUARED, run.lam, run.lam
+        if isinstance(program.f, L1Ball):
+            form, lam, limit = active_set.CONSTRAINED, program.f.radius, 0.0
+        elif program.loss is SQUARE_ROOT:
+            form, limit = active_set.SQUARE_ROOT, 0.0
+        scores = working.scores(self._z)
+        floor = max(_CONTINUATION * working.top(scores), self._first_floor)
+        level = max(floor, program.loss.level(run.lam, self._r) * (form != active_set.CONSTRAINED))
+        working.admit(scores, level, self._appetite)
+        self._first_floor, lowest = 0.0, 1e-40 * floor
+        idle, record, gap = 0, math.inf, math.inf
+        while idle < _PATIENCE:
+            level, pivots, optimal = self._pivot(run, form, lam, floor)
+            edge = level * (1 + 1e-12)
+            if working.admit(working.scores(self._z), edge, self._appetite) > edge:
+                continue
+            floored = level == floor > limit
+            x = self._beyond(level - limit, run.tol) if floored and optimal else self._x
+            if optimal and x is not None and self._offer(run, x):
+                return
+            # Another round at the same floor refines the answer, for as long as that helps.
+            previous, gap = gap, math.inf if x is None else run.latest.gap
+            if optimal and floored and not gap < previous / 2:
+                floor, gap = floor * _CONTINUATION ** (1 if pivots > 2 else 3), math.inf
+            cost = length(self._r) ** 2 / 2 + level * float(abs(self._x) @ working.weights)
+            idle = 0 if cost < record * (1 - 1e-10) and floor > lowest else idle + 1
+            record = min(record, cost)
+
+    @property
+    def _appetite(self) -> int:
+        """The most columns to admit in a round."""
+        return max(self._k // 2, 32)
+
+    def _pivot(self, run: Run, form: int, lam: float, floor: float) -> tuple[float, int, bool]:
+        working, x = self._working, self._grow()
+        moved, size = np.zeros(len(x)), length(self._r)
+        self._k, pivots, level, optimal = active_set.pivots(
+            self._gram,
+            self._factor,
+            self._order,
+            self._k,
+            self._signs,
+            working.weights,
+            np.sqrt(self._gram.diagonal()[: len(x)]) * (ROUNDING / 2 * size),
+            x,
+            moved,
+            self._z[working.members],
+            size * size,
+            form,
+            lam,
+            floor,
+            self._ridge,
+            len(self._r),
+            run.allowance(min(_CALL / (len(x) ** 2 + 1), 10 * len(x)) + 2),
+        )
+        run.iterations += max(pivots, 1)
+        self._r = columns.subtract(self._r, working.columns, moved)
+        self._z = self._program.A.tdot(self._r)
+        return level, pivots, optimal
+
+    def _offer(self, run: Run, x: Array) -> bool:
+        if isinstance(self._program.f, L1Ball):
+            x = self._program.f.inside(x)
+        working = self._working
+        return run.offer(Point(working.spread(x), working.residual(x), self._r, self._z))
+
+    def _beyond(self, fall: float, tol: float) -> Array | None:
+        """x after T falls further, unless a sign changes on the way.
+
+        Below the last breakpoint x is linear in T, and the dual direction is constant.
+        """
+        active, x, weights = self._order[: self._k], self._x.copy(), self._working.weights
+        x[active] += fall * algebra.cholesky_solve(self._factor, (self._signs * weights)[active])
+        return x if np.maximum(-x * self._signs, 0) @ weights <= tol * (abs(x) @ weights) else None
+
+    def _grow(self) -> Array:
+        """Catch up with the working set, and return x on it."""
+        old, size, k = len(self._x), len(self._working.members), self._k
+        if size > len(self._gram):
+            room = min(3 * size // 2, self._program.A.shape[1]) + 4
+            checks.memory(16 * room * room, f"factoring {size} columns")
+            gram, factor = np.empty((2, room, room))
+            gram[:old, :old], factor[:k, :k] = self._gram[:old, :old], self._factor[:k, :k]
+            self._gram, self._factor = gram, factor
+        if size > old:
+            algebra.fill_gram(self._gram, self._working.columns, old)
+            self._x = np.append(self._x, np.zeros(size - old))
+            self._signs = np.append(self._signs, np.zeros(size - old))
+            self._order = np.append(self._order, np.zeros(size - old, np.intp))
+        return self._x

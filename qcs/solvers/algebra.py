@@ -1,0 +1,88 @@
+"""Dense linear algebra, in pieces short enough for Ctrl-C to be heard between them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from qcs.arrays import Array
+from qcs.kernels import active_set
+
+_PIECE = 4e9  # multiplications
+_PANEL = 768  # rows of a Cholesky factor
+
+
+def pieces(stop: int, cost: float, start: int = 0) -> list[slice]:
+    """Runs of rows, where each row takes ``cost`` multiplications."""
+    height = max(int(_PIECE / max(cost, 1)), 16)
+    return [slice(first, min(first + height, stop)) for first in range(start, stop, height)]
+
+
+def fill_gram(out: Array, rows: Array, start: int = 0) -> Array:
+    """Complete ``out`` = rows·rowsᵀ, of which the part before ``start`` is known."""
+    for piece in pieces(len(rows), rows.size, start):
+        np.matmul(rows[piece], rows[piece].T, out=out[piece, piece])
+        if known := piece.start:
+            np.matmul(rows[piece], rows[:known].T, out=out[piece, :known])
+            out[:known, piece] = out[piece, :known].T
+    return out
+
+
+def cholesky(matrix: Array) -> Array:
+    """Overwrite the upper triangle with R, where RᵀR = ``matrix``, or raise ``LinAlgError``."""
+    for first in range(0, len(matrix), _PANEL):
+        panel = matrix[first : first + _PANEL, first:]
+        height = len(panel)
+        for piece in pieces(panel.shape[1] if first else 0, first * height):
+            above = matrix[:first, first:]
+            panel[:, piece] -= above[:, :height].T @ above[:, piece]
+        # The transposes spare numpy two transposing copies.
+        panel[:, :height] = head = np.linalg.cholesky(panel[:, :height].T).T
+        if height < panel.shape[1]:
+            from scipy.linalg import solve_triangular
+
+            panel[:, height:] = solve_triangular(head, panel[:, height:], "T", check_finite=False)
+    return matrix
+
+
+def ridged_cholesky(matrix: Array, ridge: float) -> tuple[Array, float]:
+    """Factor a matrix that may be singular, its diagonal raised by a share ``ridge`` or more."""
+    while True:
+        raised = matrix.copy()
+        raised.flat[:: len(matrix) + 1] += ridge * abs(matrix.diagonal()) + 1e-300
+        try:
+            return cholesky(raised), ridge
+        except np.linalg.LinAlgError:
+            if (ridge := 30 * ridge) > 1e6:
+                return np.eye(len(matrix)), ridge
+
+
+def cholesky_solve(factor: Array, b: Array) -> Array:
+    """(RᵀR)⁻¹b, with R the leading block of ``factor`` that fits ``b``."""
+    x = b.copy()
+    active_set.forward(factor, len(x), x[None])
+    active_set.backward(factor, len(x), x)
+    return x
+
+
+def conjugate_gradients(
+    apply: Callable[[Array], Array], b: Array, tol: float, limit: int
+) -> tuple[Array, bool]:
+    """Solve a positive definite system to a relative residual ``tol``; say if ``limit`` sufficed.
+
+    Unlike scipy's, it stops where rounding has made the curvature 0.
+    """
+    x, r, direction = np.zeros_like(b), b.copy(), b.copy()
+    energy = float(b @ b)
+    goal = tol * tol * energy
+    for _ in range(limit):
+        if energy <= goal:
+            break
+        image = apply(direction)
+        if not (curvature := float(direction @ image)) > 0:
+            break
+        x += (energy / curvature) * direction
+        r -= (energy / curvature) * image
+        energy, previous = float(r @ r), energy
+        direction *= energy / previous
+        direction += r
+    return x, energy <= goal

@@ -1,0 +1,162 @@
+"""The square-root, squared and constrained LASSO."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qcs import checks
+from qcs.arrays import Array, MatrixLike
+from qcs.regularizers.base import Regularizer
+from qcs.regularizers.l1_ball import L1Ball
+from qcs.solvers.losses import SQUARE_ROOT, SQUARED, Loss
+from qcs.solvers.matrix import as_matrix
+from qcs.solvers.path import solve_path
+from qcs.solvers.settings import TOL, Settings
+from qcs.solvers.solution import Solution
+
+
+def sqrt_lasso(
+    A: MatrixLike,
+    y: ArrayLike,
+    lam: float,
+    *,
+    regularizer: Regularizer | None = None,
+    x0: ArrayLike | None = None,
+    tol: float = TOL,
+    max_iter: int | None = None,
+) -> Solution:
+    """Minimise ‖y − Ax‖ + lam·f(x).
+
+    Parameters
+    ----------
+    A
+        An array, a scipy sparse matrix or a ``LinearOperator``.
+    y
+        One measurement for each row of A.
+    lam
+        The weight. Where several x fit equally well at 0, a norm gives the limit lam → 0⁺.
+    regularizer
+        Any convex f; the ℓ1 norm by default.
+    x0
+        A warm start.
+    tol
+        The duality gap, over the objective, that the answer must reach.
+    max_iter
+        A limit on the iterations. By default it goes on for as long as it makes progress.
+
+    Raises
+    ------
+    ConvergenceError
+        If the gap stays above ``tol``. Its ``result`` holds the best x found.
+
+    Examples
+    --------
+    >>> fit = qcs.sqrt_lasso([[1.0, -4.0, 2.0]], [2.0], lam=0.5)
+    >>> fit.x.round(9), fit.gap < 1e-8
+    (array([ 0. , -0.5,  0. ]), True)
+    """
+    return _solve(SQUARE_ROOT, A, y, _one(lam), x0, Settings.of(regularizer, tol, max_iter), True)
+
+
+def lasso(
+    A: MatrixLike,
+    y: ArrayLike,
+    lam: float,
+    *,
+    regularizer: Regularizer | None = None,
+    x0: ArrayLike | None = None,
+    tol: float = TOL,
+    max_iter: int | None = None,
+) -> Solution:
+    """Minimise ½‖y − Ax‖² + lam·f(x). The arguments are those of `sqrt_lasso`.
+
+    Examples
+    --------
+    >>> qcs.lasso(np.eye(3), [3.0, -0.5, 2.0], lam=1).x
+    array([2., 0., 1.])
+    """
+    return _solve(SQUARED, A, y, _one(lam), x0, Settings.of(regularizer, tol, max_iter), True)
+
+
+def sqrt_lasso_path(
+    A: MatrixLike,
+    y: ArrayLike,
+    lams: ArrayLike,
+    *,
+    regularizer: Regularizer | None = None,
+    x0: ArrayLike | None = None,
+    tol: float = TOL,
+    max_iter: int | None = None,
+) -> Solution:
+    """`sqrt_lasso` at each of ``lams``, with a row for each in the order given.
+
+    Examples
+    --------
+    >>> qcs.sqrt_lasso_path(np.eye(2), [3.0, 4.0], [0.5, 2.0]).x.round(9)
+    array([[3., 4.],
+           [0., 0.]])
+    """
+    weights = checks.weights("lams", lams, 1)
+    return _solve(SQUARE_ROOT, A, y, weights, x0, Settings.of(regularizer, tol, max_iter), False)
+
+
+def lasso_path(
+    A: MatrixLike,
+    y: ArrayLike,
+    lams: ArrayLike,
+    *,
+    regularizer: Regularizer | None = None,
+    x0: ArrayLike | None = None,
+    tol: float = TOL,
+    max_iter: int | None = None,
+) -> Solution:
+    """`lasso` at each of ``lams``, with a row for each in the order given.
+
+    Examples
+    --------
+    >>> qcs.lasso_path(np.eye(2), [3.0, 4.0], [1.0, 3.5]).x
+    array([[2. , 3. ],
+           [0. , 0.5]])
+    """
+    weights = checks.weights("lams", lams, 1)
+    return _solve(SQUARED, A, y, weights, x0, Settings.of(regularizer, tol, max_iter), False)
+
+
+def constrained_lasso(
+    A: MatrixLike,
+    y: ArrayLike,
+    radius: float,
+    *,
+    x0: ArrayLike | None = None,
+    tol: float = TOL,
+    max_iter: int | None = None,
+) -> Solution:
+    """Minimise ½‖y − Ax‖² subject to ‖x‖₁ ≤ radius. The result's ``lam`` is 0.
+
+    Examples
+    --------
+    >>> qcs.constrained_lasso(np.eye(3), [3.0, -0.5, 2.0], radius=3).x.round(9)
+    array([2., 0., 1.])
+    """
+    ball = L1Ball(checks.number("radius", radius))
+    return _solve(SQUARED, A, y, np.zeros(1), x0, Settings.of(ball, tol, max_iter), True)
+
+
+def _one(lam: float) -> Array:
+    return np.array([checks.number("lam", lam)])
+
+
+def _solve(
+    loss: Loss,
+    A: MatrixLike,
+    y: ArrayLike,
+    lams: Array,
+    x0: ArrayLike | None,
+    settings: Settings,
+    single: bool,
+) -> Solution:
+    matrix = as_matrix("A", A)
+    m, n = matrix.shape
+    data = checks.vector("y", y, m, "one for each row of A")
+    start = None if x0 is None else checks.vector("x0", x0, n, "one for each column of A").copy()
+    path = solve_path(matrix, data, loss, lams, start, settings)
+    return (path.only() if single else path).certified(settings.tol, settings.limit)

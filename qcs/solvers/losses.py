@@ -1,0 +1,94 @@
+"""The two ways to measure the residual r = y − Ax."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from qcs.arrays import Array
+from qcs.solvers.matrix import length
+
+
+class Loss(ABC):
+    """A convex function L of the residual, whose gradient is the dual vector u."""
+
+    degree: int  # L(s·r) = s^degree·L(r)
+
+    @abstractmethod
+    def value(self, size: float) -> float:
+        """L at a residual of norm ``size``."""
+
+    @abstractmethod
+    def level(self, lam: float, r: Array) -> float:
+        """The weight T of the squared form that has the same optimality conditions at ``r``."""
+
+    @abstractmethod
+    def dual_scale(self, u: Array, y: Array) -> float:
+        """The multiple of ``u`` with the best dual objective, were the penalty no limit."""
+
+    @abstractmethod
+    def gap(self, r: Array, u: Array) -> float:
+        """L(r) + L*(u) − ⟨u, r⟩, which is 0 where u is a gradient at r."""
+
+    @abstractmethod
+    def prox(self, r: Array, u: Array, step: float) -> tuple[Array, float, Array]:
+        """The prox of step·L at r + step·u, and its derivative in u as α and v of αI + vvᵀ."""
+
+    @abstractmethod
+    def dual_prox(self, u: Array, step: float) -> Array:
+        """The prox of step·L* at ``u``."""
+
+
+class SquareRoot(Loss):
+    """L(r) = ‖r‖."""
+
+    degree = 1
+
+    def value(self, size: float) -> float:
+        return size
+
+    def level(self, lam: float, r: Array) -> float:
+        return lam * length(r)
+
+    def dual_scale(self, u: Array, y: Array) -> float:
+        return 1 / (length(u) or 1.0)
+
+    def gap(self, r: Array, u: Array) -> float:
+        return length(r) - float(u @ r)
+
+    def prox(self, r: Array, u: Array, step: float) -> tuple[Array, float, Array]:
+        point = r + step * u
+        if (size := length(point)) <= step:
+            return np.zeros_like(r), 0.0, np.zeros_like(r)
+        kept = (size - step) / size
+        return kept * point, step * kept, point * (step / size / math.sqrt(size))
+
+    def dual_prox(self, u: Array, step: float) -> Array:
+        return u / max(length(u), 1.0)
+
+
+class Squared(Loss):
+    """L(r) = ½‖r‖²."""
+
+    degree = 2
+
+    def value(self, size: float) -> float:
+        return size * size / 2
+
+    def level(self, lam: float, r: Array) -> float:
+        return lam
+
+    def dual_scale(self, u: Array, y: Array) -> float:
+        return max(float(u @ y), 0.0) / (float(u @ u) or 1.0)
+
+    def gap(self, r: Array, u: Array) -> float:
+        return self.value(length(r - u))
+
+    def prox(self, r: Array, u: Array, step: float) -> tuple[Array, float, Array]:
+        return (r + step * u) / (1 + step), step / (1 + step), np.zeros_like(r)
+
+    def dual_prox(self, u: Array, step: float) -> Array:
+        return u / (1 + step)
+
+
+SQUARE_ROOT, SQUARED = SquareRoot(), Squared()

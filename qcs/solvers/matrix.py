@@ -1,0 +1,186 @@
+"""Dense arrays, sparse matrices and operators behind one interface."""
+
+import math
+import sys
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from qcs import checks
+from qcs.arrays import Array, Indices, MatrixLike
+from qcs.kernels import columns
+
+
+class Matrix(ABC):
+    """A real m×n linear map."""
+
+    shape: tuple[int, int]
+
+    @abstractmethod
+    def dot(self, x: Array) -> Array:
+        """Ax."""
+
+    @abstractmethod
+    def tdot(self, u: Array) -> Array:
+        """Aᵀu."""
+
+    @cached_property
+    def norms(self) -> Array:
+        """The norm of each column, or an estimate of their root mean square for all."""
+        image = self.tdot(np.random.default_rng(0).standard_normal(self.shape[0]))
+        return np.broadcast_to(magnitude(image), self.shape[1])
+
+    @cached_property
+    def scale(self) -> float:
+        """The root mean square of the columns' norms."""
+        return magnitude(self.norms)
+
+    def gather(self, indices: Indices, out: Array) -> None:
+        """Copy columns into the rows of ``out``."""
+        for row, index in zip(out, indices, strict=True):
+            row[:] = self.dot(basis_vector(self.shape[1], index))
+
+    def divided(self, unit: float) -> "Matrix":
+        """A/unit."""
+        return Divided(self, unit)
+
+
+class Divided(Matrix):
+    """Another matrix, in other units."""
+
+    def __init__(self, matrix: Matrix, unit: float) -> None:
+        self._matrix, self._unit = matrix, unit
+        self.shape, self.norms = matrix.shape, matrix.norms / unit
+
+    def dot(self, x: Array) -> Array:
+        return self._matrix.dot(x) / self._unit
+
+    def tdot(self, u: Array) -> Array:
+        return self._matrix.tdot(u) / self._unit
+
+
+class Dense(Matrix):
+    """An array, used in place if it is contiguous double precision in either order."""
+
+    def __init__(self, name: str, value: MatrixLike) -> None:
+        array = checks.real_array(name, value, 2)
+        self.shape = array.shape[0], array.shape[1]
+        self._by_column = abs(array.strides[0]) < abs(array.strides[1])
+        # Always a read-only view, so that the kernels compile once.
+        self._data = np.require(
+            array.T if self._by_column else array, requirements=["C", "A"]
+        ).view()
+        self._data.flags.writeable = False
+        self.array = self._data.T if self._by_column else self._data
+        self.norms = np.sqrt(columns.squares(self._data, self._by_column))
+        if array.size and not 1e-100 < self.norms.max() < 1e100:
+            peak = float(abs(checks.finite_array(name, array)).max()) or 1.0
+            self.norms = peak * np.linalg.norm(array / peak, axis=0)
+
+    def dot(self, x: Array) -> Array:
+        return self.array @ x
+
+    def tdot(self, u: Array) -> Array:
+        return u @ self.array
+
+    def gather(self, indices: Indices, out: Array) -> None:
+        columns.gather(self._data, self._by_column, indices, out)
+
+    def divided(self, unit: float) -> Matrix:
+        checks.memory(self.array.nbytes, "a rescaled copy of A")
+        return Dense("A", self.array / unit)
+
+
+class Sparse(Matrix):
+    """A scipy sparse matrix."""
+
+    def __init__(self, name: str, value: MatrixLike) -> None:
+        from scipy import sparse
+
+        checks.real_dtype(name, value.dtype)
+        if value.ndim != 2:
+            raise ValueError(f"{name} must be 2-dimensional, got shape {value.shape}")
+        self.array = sparse.csc_array(value.astype(np.float64))
+        self.shape, self._transpose = self.array.shape, self.array.T
+        checks.finite_array(f"the stored entries of {name}", self.array.data)
+
+    def dot(self, x: Array) -> Array:
+        return np.asarray(self.array @ x)
+
+    def tdot(self, u: Array) -> Array:
+        return np.asarray(self._transpose @ u)
+
+    def gather(self, indices: Indices, out: Array) -> None:
+        out[:] = self._transpose[indices].toarray()
+
+
+class Operator(Matrix):
+    """Anything with ``shape``, ``matvec`` and ``rmatvec``, such as a scipy or PyLops operator."""
+
+    def __init__(self, name: str, value: MatrixLike) -> None:
+        checks.real_dtype(name, np.dtype(getattr(value, "dtype", None)))
+        self._name, self._operator = name, value
+        self.shape = int(value.shape[0]), int(value.shape[1])
+        checks.memory(8 * 16 * sum(self.shape), f"a solve with {name} of shape {self.shape}")
+        self._last: tuple[Array, Array] | None = None
+        self._checked = False
+
+    def dot(self, x: Array) -> Array:
+        image = self._apply("matvec", x, self.shape[0])
+        if self._last and not self._checked and image.any():
+            # A wrong transpose would certify a wrong answer. Two products show it for free.
+            (u, z), self._checked, self._last = self._last, True, None
+            if abs(u @ image - z @ x) > 1e-5 * (abs(u) @ abs(image) + abs(z) @ abs(x)):
+                raise ValueError(f"{self._name}.rmatvec is not the transpose of its matvec")
+        return image
+
+    def tdot(self, u: Array) -> Array:
+        image = self._apply("rmatvec", u, self.shape[1])
+        if not self._checked:
+            self._last = u.copy(), image.copy()
+        return image
+
+    def _apply(self, method: str, vector: Array, size: int) -> Array:
+        try:
+            image = getattr(self._operator, method)(vector)
+        except (AttributeError, NotImplementedError) as error:
+            raise ValueError(f"{self._name} must have a working {method}: {error}") from error
+        # A copy, since an operator may return its argument, or a buffer that it writes again.
+        return checks.vector(f"{self._name}.{method}", image, size, "as its shape says").copy()
+
+
+def as_matrix(name: str, value: MatrixLike) -> Matrix:
+    """Check a user's matrix once."""
+    sparse: Any = sys.modules.get("scipy.sparse")  # whoever has a sparse matrix has loaded it
+    matrix: Matrix
+    if isinstance(value, Matrix):
+        matrix = value
+    elif hasattr(value, "matvec"):
+        matrix = Operator(name, value)
+    elif not isinstance(value, np.ndarray) and sparse and sparse.issparse(value):
+        matrix = Sparse(name, value)
+    else:
+        matrix = Dense(name, value)
+    if 0 in matrix.shape:
+        raise ValueError(f"{name} must have a row and a column, got shape {matrix.shape}")
+    return matrix
+
+
+def length(v: Array) -> float:
+    """‖v‖."""
+    return math.sqrt(v @ v)
+
+
+def magnitude(v: Array) -> float:
+    """The root mean square of entries of any size."""
+    peak = float(abs(v).max())
+    return peak * length(v / peak) / math.sqrt(len(v)) if peak else 0.0
+
+
+def basis_vector(n: int, where: Any) -> Array:
+    """Ones at ``where``, and zeros elsewhere."""
+    vector = np.zeros(n)
+    vector[where] = 1
+    return vector

@@ -1,0 +1,166 @@
+"""Semismooth Newton on a proximal augmented Lagrangian: the finish for any convex regularizer.
+
+Each round is a proximal step on the saddle function L(s) + λf(x) + ⟨u, y − Ax − s⟩, with steps
+σ in x, τ in s and 1/ε in u. Minimising out x and s leaves a smooth, strongly convex function of
+u, even where the residual is 0. The three steps adapt from round to round, so that few are needed.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from qcs.arrays import Array
+from qcs.regularizers.base import Derivative
+from qcs.solvers import algebra
+from qcs.solvers.matrix import Dense, basis_vector, length
+from qcs.solvers.program import Point
+from qcs.solvers.run import Run
+
+DIRECT = 3000  # the most measurements for which the Newton system may be factored
+_PATIENCE = 40  # rounds without progress
+_STEPS = 25  # Newton steps in a round
+
+
+class Saddle(NamedTuple):
+    """A value of x, s and u, or the three step lengths."""
+
+    x: Array
+    s: Array
+    u: Array
+
+
+class Newton:
+    """The stage, for one run."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._program = run, run.program
+        self._direct = False
+        self._sigma = self._tau = self._epsilon = 1.0
+
+    def finish(self, start: Point) -> None:
+        """Step until the run is done, or rounding stops all progress."""
+        run, program = self._run, self._program
+        centre = Saddle(start.x, start.r, program.first_dual(run.lam, start))
+        y_norm = program.y_norm or 1.0
+        # σ, τ and 1/ε, for a dual vector of norm 1.
+        lengths = np.array([3 * y_norm / (program.A.scale**2 or 1.0), 3 * y_norm, 300 / y_norm])
+        idle, record = 0, math.inf
+        while idle < _PATIENCE:
+            size = length(centre.u) or 1.0
+            self._sigma, self._tau = lengths[0] / size, lengths[1] / size
+            self._epsilon = 1 / (lengths[2] * size)
+            new, steps = self._round(centre)
+            if run.done:
+                return
+            idle = 0 if run.best.gap < 0.7 * record else idle + 1
+            record = record if idle else run.best.gap
+            # The steps that hold the gap up grow, as fast as Newton copes. Those with room to
+            # spare shrink, which makes its work easier and loses fewer digits.
+            errors = self._errors(centre, new)
+            share = errors / max(errors.max(), run.tol / 3)
+            growth = 8 if steps <= 4 else 3 if steps <= 10 else 1.5 if steps < _STEPS else 0.3
+            lengths *= np.where(share > 0.03, growth, np.clip(1e3 * share, 0.1, min(growth, 1)))
+            lengths[1] = max(lengths[1], 3 * length(run.latest.point.r), 1e-16 * y_norm)
+            centre = new
+
+    def _errors(self, centre: Saddle, new: Saddle) -> Array:
+        """What each of the three proximal terms adds to the relative gap."""
+        program, point, size = self._program, self._run.latest.point, length(new.u)
+        drift, misfit = (new.x - centre.x) / self._sigma, self._epsilon * length(new.u - centre.u)
+        objective = abs(program.objective(self._run.lam, point))
+        return np.array(
+            [
+                length(drift) / (max(length(point.z), length(point.z - drift)) or 1.0),
+                length(new.s - centre.s) / (self._tau * size or 1.0),
+                (program.loss.value(misfit) + misfit * size) / (objective or 1.0),
+            ]
+        )
+
+    def _round(self, centre: Saddle) -> tuple[Saddle, int]:
+        """The proximal step from ``centre``, and the Newton steps that it took."""
+        run, program, A = self._run, self._program, self._program.A
+        sigma, u, z, settled = self._sigma, centre.u, A.tdot(centre.u), False
+        for steps in range(_STEPS + 1):
+            v = centre.x + sigma * z
+            x = program.f.prox(v, sigma * run.lam)
+            s, diagonal, spike = program.loss.prox(centre.s, u, self._tau)
+            r = program.y - A.dot(x)
+            if run.offer(Point(x, r, u, z)) or settled or steps == _STEPS:
+                break
+            run.tick()
+            pull = r - s - self._epsilon * (u - centre.u)
+            derivative = program.f.prox_derivative(v, sigma * run.lam)
+            d = self._direction(derivative, diagonal + self._epsilon, spike, pull)
+            back, decrement = A.tdot(d), float(pull @ d)
+            if length(r) < 1e-7 * program.y_norm:
+                # The prox of a long step has lost digits, which its linear model keeps.
+                fitted = x + sigma * derivative(back)
+                if run.offer(Point(fitted, program.y - A.dot(fitted), u + d, z + back)):
+                    break
+            t = _line_search(self._rise(centre, Saddle(x, s, u), v, d, back), decrement)
+            travelled = (
+                length(x - centre.x) ** 2 / sigma
+                + length(s - centre.s) ** 2 / self._tau
+                + length(u - centre.u) ** 2 * self._epsilon
+            )
+            settled = decrement <= 0.01 * travelled or not t
+            u, z = u + t * d, z + t * back
+        return Saddle(x, s, u), steps
+
+    def _rise(
+        self, centre: Saddle, now: Saddle, v: Array, d: Array, back: Array
+    ) -> Callable[[float], float]:
+        """How much the slope along ``d`` has risen after a step t. It takes no product with A."""
+        f, loss, sigma = self._program.f, self._program.loss, self._sigma
+
+        def rise(t: float) -> float:
+            x = f.prox(v + (t * sigma) * back, sigma * self._run.lam)
+            s = loss.prox(centre.s, now.u + t * d, self._tau)[0]
+            return float((x - now.x) @ back + (s - now.s) @ d + t * self._epsilon * (d @ d))
+
+        return rise
+
+    def _direction(self, derivative: Derivative, diagonal: float, spike: Array, b: Array) -> Array:
+        """Solve (σAJAᵀ + diagonal·I + spike·spikeᵀ)d = b, iteratively for as long as that pays."""
+        A, m = self._program.A, len(b)
+
+        def apply(d: Array) -> Array:
+            self._run.tick()
+            return self._sigma * A.dot(derivative(A.tdot(d))) + diagonal * d + (spike @ d) * spike
+
+        if not self._direct:
+            limit = 1000 if m > DIRECT else m // 8 if isinstance(A, Dense) else m
+            d, solved = algebra.conjugate_gradients(apply, b, 0.03, limit)
+            if solved or m > DIRECT:
+                return d
+            self._direct = True
+        if isinstance(A, Dense):
+            pieces = algebra.pieces(m, A.array.size)
+            system = np.vstack([derivative(A.array[rows]) @ A.array.T for rows in pieces])
+            system = self._sigma * system + np.outer(spike, spike) + diagonal * np.eye(m)
+        else:
+            system = np.array([apply(basis_vector(m, i)) for i in range(m)])
+        return algebra.cholesky_solve(algebra.ridged_cholesky(system, 1e-15)[0], b)
+
+
+def _line_search(rise: Callable[[float], float], decrement: float) -> float:
+    """A t up to 1 near where the slope, −``decrement`` at first, has risen to 0.
+
+    Values of the function itself would lose half the digits that its slope has.
+    """
+    if not decrement > 0:
+        return 0.0
+    low, at_low, high, at_high = 0.0, 0.0, 1.0, rise(1.0) / decrement
+    if at_high <= 1.01:
+        return 1.0
+    for _ in range(40):
+        t = low + (high - low) * min(max((1 - at_low) / (at_high - at_low), 0.1), 0.9)
+        if 0.7 <= (value := rise(t) / decrement) <= 1.01:
+            return t
+        if value < 1:
+            low, at_low = t, value
+        else:
+            high, at_high = t, value
+    return low

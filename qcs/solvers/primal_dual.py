@@ -1,0 +1,64 @@
+"""A primal-dual method: the second stage for large problems, and sound at zero residual.
+
+It is the primal-dual hybrid gradient step, reflected, and anchored as in Halpern's iteration.
+It restarts as its steps shrink, and then rebalances the two step sizes.
+"""
+
+import math
+
+import numpy as np
+
+from qcs.solvers.matrix import Matrix, length
+from qcs.solvers.program import Point
+from qcs.solvers.run import Pace, Run
+
+
+def alternate(run: Run, start: Point, patience: float) -> Point:
+    """Step from ``start`` until the run is done, or would take ``patience`` more iterations."""
+    program, A, pace = run.program, run.program.A, Pace(run, patience, 100)
+    u = program.first_dual(run.lam, start)
+    point = anchor = Point(start.x, start.r, u, A.tdot(u))
+    norm = _spectral_norm(A)
+    balance = program.y_norm / (norm * (length(u) or 1.0))
+    age, total, first, last = 0, 0, 0.0, math.inf
+    while True:
+        primal, dual = balance / norm, 1 / (balance * norm)
+        v = primal * point.z
+        v += point.x
+        x = program.f.prox(v, primal * run.lam)
+        r = program.y - A.dot(x)
+        change = r - point.r
+        u = program.loss.dual_prox(point.u + dual * (r + change), dual)
+        new = Point(x, r, u, A.tdot(u))
+        if pace.ends(new):
+            return new
+        moved, turn = length(x - point.x), u - point.u
+        size = math.sqrt(abs(moved**2 / primal + (turn @ turn) / dual + 2 * (turn @ change)))
+        first, age, total = first if age else size, age + 1, total + 1
+        stretch = length(change) / moved if moved * norm > 1e-12 * program.y_norm else 0.0
+        stale = size < 0.2 * first or last < size < 0.8 * first or age > 0.36 * total
+        if stretch > norm or (stale and age > 1):
+            norm = max(norm, 1.01 * stretch)
+            if (moved := length(x - anchor.x)) and (turned := length(u - anchor.u)):
+                balance = math.sqrt(balance * moved / turned)
+            point, anchor, age = new, new, 0
+        else:
+            parts = [now - before for now, before in zip(new, point, strict=True)]
+            for part, now, origin in zip(parts, new, anchor, strict=True):
+                part += now
+                part -= origin
+                part *= age / (age + 1)
+                part += origin
+            point = Point(*parts)
+        last = size
+
+
+def _spectral_norm(A: Matrix) -> float:
+    """Slightly more than ‖A‖, by power iteration."""
+    u, norm = np.random.default_rng(0).standard_normal(A.shape[0]), 0.0
+    for _ in range(50):
+        u = A.dot(A.tdot(u / length(u)))
+        previous, norm = norm, math.sqrt(length(u))
+        if norm <= 1.001 * previous:
+            break
+    return 1.02 * norm or 1.0

@@ -1,0 +1,150 @@
+"""The program min L(y − Ax) + λf(x), and the duality gap that certifies an answer to it."""
+
+import math
+import sys
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from qcs import checks
+from qcs.arrays import Array
+from qcs.regularizers.base import Norm, Regularizer, soft_threshold
+from qcs.regularizers.l1_ball import L1Ball
+from qcs.solvers.losses import Loss
+from qcs.solvers.matrix import Matrix, basis_vector, length
+
+ROUNDING = 8 * sys.float_info.epsilon
+_REACH = 4  # how far, in sizes of x, the bound reaches for a penalty known only by its prox
+
+
+class Point(NamedTuple):
+    """A candidate x with its residual r, and a direction u for the dual vector with z = Aᵀu."""
+
+    x: Array
+    r: Array
+    u: Array
+    z: Array
+
+
+class Certificate(NamedTuple):
+    """``scale``·u is a dual vector, whose objective is within ``gap``, relatively, of x's."""
+
+    point: Point
+    scale: float
+    gap: float
+
+
+class Program:
+    """The data of a solve, or of all the solves along a path.
+
+    A certificate allows for rounding and no more: it holds exactly for an A and a y that differ
+    from the given ones in their last digits.
+    """
+
+    def __init__(self, A: Matrix, y: Array, loss: Loss, f: Regularizer) -> None:
+        self.A, self.y, self.loss, self.f = A, y, loss, f
+        self.y_norm = length(y)
+
+    def point(self, x: Array, r: Array | None = None) -> Point:
+        """``x``, with its own residual as the dual direction."""
+        if r is None:
+            r = self.y - self.A.dot(x) if x.any() else self.y
+        return Point(x, r, r, self.A.tdot(r))
+
+    def origin(self) -> Array:
+        """The answer for a huge λ: the best fit to y that f does not penalise."""
+        x = np.zeros(self.A.shape[1])
+        for shift, image, _ in self._free_directions:
+            x += (image @ self.y) * shift
+        return x
+
+    def objective(self, lam: float, point: Point) -> float:
+        """L(r) + λf(x)."""
+        return self.loss.value(length(point.r)) + lam * self.f.value(point.x)
+
+    def noise(self, x: Array) -> float:
+        """The size of residual that rounding alone leaves at ``x``."""
+        bound = self.y_norm + length(self.A.norms * x) * math.sqrt(np.count_nonzero(x))
+        return min(ROUNDING * bound, 1e-10 * self.y_norm)
+
+    def x_size(self, x: Array) -> float:
+        """‖x‖, or the size of an x that could explain y if that is larger."""
+        return max(length(x), self.y_norm / (self.A.scale or 1.0)) or 1.0
+
+    def first_dual(self, lam: float, point: Point) -> Array:
+        """The point's dual direction, shortened to the size of the penalty's gradient."""
+        scale = self.loss.dual_scale(point.u, self.y)
+        u, z = scale * point.u, scale * point.z
+        if not z.any():
+            return u
+        if isinstance(self.f, Norm):
+            return u * min(1.0, lam / (self.f.dual_norm(z, 0.0) or lam))
+        step = self.x_size(point.x) / length(z)
+        v = point.x + step * z
+        pull = length(v - self.f.prox(v, step * lam)) / step
+        return u * min(1.0, max(pull / length(z), 1e-12))
+
+    def certify(self, lam: float, point: Point) -> Certificate:
+        """The gap as a sum of two terms that cannot be negative, so that nothing large cancels."""
+        x, r, u, z = point
+        size, value = length(r), self.f.value(x)
+        if size <= 1e-6 * self.y_norm:
+            if size <= (noise := self.noise(x)):
+                r, size = np.zeros_like(r), 0.0
+            elif length(r - u) <= noise:
+                r, size = u, length(u)
+        objective = abs(self.loss.value(size) + lam * value)
+        if not math.isfinite(objective):
+            return Certificate(point, 0.0, math.inf)
+        slack = ROUNDING * length(u) * self.A.norms
+        if isinstance(self.f, Norm):
+            for _, image, back in self._free_directions:
+                share = image @ u
+                u, z = u - share * image, z - share * back
+            scale, tight = self.loss.dual_scale(u, self.y), z
+            if scale:
+                # What the prox leaves of z is its excess over the dual ball.
+                over = self.f.prox(z, max(lam / scale - ROUNDING * length(z), 0.0))
+                tight = z - np.maximum(np.minimum(over, slack), -slack)
+                hint = max(lam / scale, float(z @ x) / value if value else 0.0)
+                scale = min(scale, lam / (self.f.dual_norm(tight, hint) or 1e-300))
+            excess = lam * value - scale * float(tight @ x)
+        elif isinstance(self.f, L1Ball):
+            scale, tight = float(size > 0), soft_threshold(z, slack)
+            excess = scale * float(self.f.radius * abs(tight).max() - tight @ x)
+        else:
+            # Only a residual has to be scaled into a dual vector. One from a stage is taken as is.
+            scale = self.loss.dual_scale(u, self.y) if self.loss.degree == 1 else 1.0
+            scale = scale if u is point.r else min(scale, 1.0)
+            excess = self._local_excess(lam, x, scale * z, value, objective)
+        gap = max(self.loss.gap(r, scale * u) + excess, 0.0)
+        gap = gap / objective if objective else math.inf if gap and size else 0.0
+        return Certificate(Point(x, point.r, u, z), scale, math.inf if math.isnan(gap) else gap)
+
+    def _local_excess(self, lam: float, x: Array, z: Array, value: float, size: float) -> float:
+        """The most that λf − ⟨z, ·⟩ falls from x to any point within reach, by convexity."""
+        reach = _REACH * self.x_size(x)
+        step = reach * reach / (size or self.loss.value(self.y_norm) or 1.0)
+        step = min(step, reach / (length(z) or 1e-300))
+        nearby = self.f.prox(x + step * z, step * lam)
+        move = x - nearby
+        fall = lam * (value - self.f.value(nearby)) - float(z @ move)
+        return fall + reach * length(move) / step
+
+    @cached_property
+    def _free_directions(self) -> list[tuple[Array, Array, Array]]:
+        """Shifts of x that f ignores, each with its image q and Aᵀq. The images are orthonormal."""
+        m, n = self.A.shape
+        places = self.f.null_space(n) if isinstance(self.f, Norm) else []
+        checks.memory(8 * (m + 2 * n) * min(len(places), m), f"{len(places)} unpenalised entries")
+        basis: list[tuple[Array, Array, Array]] = []
+        for where in places:
+            image = self.A.dot(shift := basis_vector(n, where))
+            rounding = 100 * ROUNDING * length(self.A.norms * shift)
+            for earlier, known, _ in 2 * basis:  # a second pass removes the rounding of the first
+                share = known @ image
+                shift, image = shift - share * earlier, image - share * known
+            if (size := length(image)) > rounding:
+                basis.append((shift / size, image / size, self.A.tdot(image / size)))
+        return basis

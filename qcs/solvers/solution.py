@@ -1,0 +1,59 @@
+"""What a solver returns."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from qcs.arrays import Array, Values
+from qcs.errors import ConvergenceError
+
+
+@dataclass(frozen=True)
+class Result:
+    """What every solver reports. Along a path, each array has a row for each weight.
+
+    Attributes
+    ----------
+    x, lam, objective, iterations
+    gap
+        The duality gap over the objective: no x has an objective lower by more than this share.
+    converged
+        False only in the result that a `ConvergenceError` carries.
+    """
+
+    x: Array
+    lam: Values
+    objective: Values
+    gap: Values
+    iterations: Values
+    converged: bool
+
+    def only(self) -> Self:
+        """A path of one weight, as a single solve."""
+        rows = {name: v[0] for name, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **{name: v if v.ndim else v.item() for name, v in rows.items()})
+
+    def certified(self, tol: float, limit: float) -> Self:
+        """This result if it converged, and otherwise an error that says what to try."""
+        if self.converged:
+            return self
+        worst = np.argmax(self.gap)
+        lam, gap, count = (np.ravel(v)[worst] for v in (self.lam, self.gap, self.iterations))
+        advice = (
+            "raise max_iter or tol"
+            if count >= limit
+            else "rounding prevents more, as it does when the matrix is nearly singular or in "
+            "single precision; raise tol or the weight, or rescale the columns"
+        )
+        raise ConvergenceError(
+            f"the gap at lam={lam:g} is {gap:.1e} after {count} iterations, not {tol:g}: {advice}",
+            self,
+        )
+
+
+@dataclass(frozen=True)
+class Solution(Result):
+    """A `Result` with ``dual``, the dual vector that proves its gap."""
+
+    dual: Array

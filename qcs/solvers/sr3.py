@@ -1,0 +1,127 @@
+"""Sparse relaxed regularized regression."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qcs import checks
+from qcs.arrays import Array, MatrixLike
+from qcs.regularizers.base import Regularizer
+from qcs.solvers import nonconvex
+from qcs.solvers.losses import SQUARED
+from qcs.solvers.matrix import length
+from qcs.solvers.path import solve_path
+from qcs.solvers.relaxation import Relaxation
+from qcs.solvers.settings import TOL, Settings
+from qcs.solvers.solution import Result
+
+
+@dataclass(frozen=True)
+class SR3Solution(Result):
+    """A `Result` with ``w``, the relaxed copy of Cx. Only w is sparse.
+
+    For a regularizer that is not convex, ``gap`` estimates the share by which the objective could
+    still fall on the way to this local minimum.
+    """
+
+    w: Array
+
+
+def sr3(
+    A: MatrixLike,
+    b: ArrayLike,
+    lam: float,
+    kappa: float | None = None,
+    C: MatrixLike = None,
+    regularizer: Regularizer | None = None,
+    *,
+    w0: ArrayLike | None = None,
+    tol: float = TOL,
+    max_iter: int | None = None,
+) -> SR3Solution:
+    """Minimise ½‖Ax − b‖² + lam·f(w) + (kappa/2)‖Cx − w‖² over x and w.
+
+    A convex f is solved by restarted FISTA, and certified as in `lasso`. Any other is solved by
+    alternating x and w, which ends at a local minimum that depends on the start.
+
+    Parameters
+    ----------
+    A, C
+        Arrays, scipy sparse matrices or operators; C is the identity by default. A may also be a
+        `Relaxation`, which brings its own kappa, C and factorisation.
+    kappa
+        The coupling; 1 by default.
+    regularizer
+        Any f; the ℓ1 norm by default.
+    w0
+        The start; 0 by default. To start from an x, pass Cx.
+    tol, max_iter
+        As for `sqrt_lasso`.
+
+    Examples
+    --------
+    >>> fit = qcs.sr3(np.eye(3), [3.0, -0.5, 2.0], lam=0.5, regularizer=qcs.L0())
+    >>> fit.w.round(3), fit.x.round(3)
+    (array([3., 0., 0.]), array([ 3.  , -0.25,  1.  ]))
+    """
+    lams, settings = np.array([checks.number("lam", lam)]), Settings.of(regularizer, tol, max_iter)
+    return _solve(A, b, lams, kappa, C, w0, settings, True)
+
+
+def sr3_path(
+    A: MatrixLike,
+    b: ArrayLike,
+    lams: ArrayLike,
+    kappa: float | None = None,
+    C: MatrixLike = None,
+    regularizer: Regularizer | None = None,
+    *,
+    w0: ArrayLike | None = None,
+    tol: float = TOL,
+    max_iter: int | None = None,
+) -> SR3Solution:
+    """`sr3` at each of ``lams`` with one factorisation, and a row for each in the order given.
+
+    Examples
+    --------
+    >>> qcs.sr3_path(np.eye(2), [3.0, 4.0], [0.5, 1.75]).w.round(6)
+    array([[2. , 3. ],
+           [0. , 0.5]])
+    """
+    weights, settings = checks.weights("lams", lams, 1), Settings.of(regularizer, tol, max_iter)
+    return _solve(A, b, weights, kappa, C, w0, settings, False)
+
+
+def _solve(
+    A: MatrixLike,
+    b: ArrayLike,
+    lams: Array,
+    kappa: float | None,
+    C: MatrixLike,
+    w0: ArrayLike | None,
+    settings: Settings,
+    single: bool,
+) -> SR3Solution:
+    if isinstance(A, Relaxation) and (kappa is not None or C is not None):
+        raise ValueError("a Relaxation has its own kappa and C; give neither beside it")
+    F = A if isinstance(A, Relaxation) else Relaxation(A, 1.0 if kappa is None else kappa, C)
+    data = checks.vector("b", b, F.A.shape[0], "one for each row of A")
+    size = F.shape[1]
+    start = None if w0 is None else checks.vector("w0", w0, size, "one for each row of C").copy()
+    if settings.f.convex:
+        path = solve_path(F, F.g(data), SQUARED, lams, start, settings)
+        w, gap, iterations = path.x, path.gap, path.iterations
+    else:
+        settings.f.check_size(size)
+        settings = settings._replace(limit=min(settings.limit, nonconvex.LIMIT))
+        runs = [nonconvex.alternate(F, data, lam, start, settings) for lam in lams.tolist()]
+        w, gap, iterations = (np.array(column) for column in zip(*runs, strict=True))
+    fits = [F.fit(data, row) for row in w]
+    objective = [
+        SQUARED.value(length(r)) + lam * settings.f.value(row)
+        for (_, r), lam, row in zip(fits, lams, w, strict=True)
+    ]
+    x, converged = np.array([x for x, _ in fits]), bool(gap.max() <= settings.tol)
+    result = SR3Solution(x, lams.copy(), np.array(objective), gap, iterations, converged, w)
+    return (result.only() if single else result).certified(settings.tol, settings.limit)

@@ -1,0 +1,153 @@
+"""The scalar equation that fixes the error of the LASSO and of SR3.
+
+As n grows, each decoder acts like its denoiser at a noise level κ and a threshold aκ, where
+
+    δκ² = σ² + interference.
+
+Given a, this fixes κ. Every λ convention is then a rising function of a.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from qcs.arrays import Array
+from qcs.roots import find_minimum, find_root
+from qcs.theory.denoiser import Denoiser, Shrinkage
+
+SILENT = 1e-22  # stands in for an nsr of 0
+_LOG_A = math.log(1e-13), math.log(1e13)
+
+
+class State(NamedTuple):
+    """A solution of the equation. SR3's w is the denoiser's x̂, and its x is v + pull·(w − v)."""
+
+    kappa: Array
+    a: Array
+    shrinkage: Shrinkage
+    pull: Array | float
+
+
+@dataclass(frozen=True)
+class FixedPoint:
+    """The equation for one decoder, or for a whole array of δ, priors and couplings at once.
+
+    Parameters
+    ----------
+    squared
+        Whether the loss is ½‖r‖², with weight λ√n, and not ‖r‖.
+    coupling
+        SR3's κ/n; ``None`` for the LASSO, which is its limit.
+    relaxed
+        Whether SR3 is judged on w, and not on x.
+    """
+
+    denoiser: Denoiser
+    nsr: float
+    delta: Array
+    orthogonal: bool = False
+    squared: bool = False
+    coupling: Array | None = None
+    relaxed: bool = True
+
+    def at(self, a: Array) -> State:
+        """The state at threshold ratio ``a``."""
+
+        def state(log_precision: Array) -> State:
+            kappa = np.exp(-log_precision / 2)
+            shrinkage = self.denoiser.shrink(np.asarray(kappa), np.asarray(a))
+            return State(np.asarray(kappa), np.asarray(a), shrinkage, self._pull(shrinkage.lost))
+
+        def excess(log_precision: Array) -> Array:
+            kappa, _, shrinkage, pull = state(log_precision)
+            lost, removed = shrinkage.blended(pull)
+            if self.orthogonal:
+                margin = 1 - (1 - self.delta) * removed / np.maximum(lost * lost, 1e-200)
+            else:
+                margin = (self.delta - 1) + 2 * lost - removed
+            return np.asarray(nsr / (kappa * kappa) - margin)
+
+        nsr = self.nsr or SILENT
+        low, start = np.log(self.delta / (nsr + 1)) - 40, np.log(self.delta / (2 * nsr + 0.1))
+        high = np.log((1 if self.orthogonal else self.delta) / nsr) + 0.1
+        return state(find_root(excess, np.minimum(start, high), low, high))
+
+    @cached_property
+    def critical(self) -> Array:
+        """The a at which the residual vanishes. No λ gives less."""
+        if (self.delta >= 1).all():
+            return np.full(self.delta.shape, math.exp(_LOG_A[0]))
+        lasso = FixedPoint(self.denoiser, self.nsr, self.delta, self.orthogonal)
+
+        def room(log_a: Array) -> Array:
+            return (self.delta - 1) + lasso.at(np.exp(log_a)).shrinkage.lost
+
+        return np.exp(
+            find_root(
+                room,
+                np.minimum(np.log(1.05 - np.minimum(self.delta, 1)) + 0.3, 1),
+                *_LOG_A,
+                step=0.3,
+                tol=1e-12,
+            )
+        )
+
+    def weight(self, state: State) -> Array:
+        """The λ of a state."""
+        if self.squared:
+            return state.a * state.kappa * state.pull * self._stiffness(state)
+        return state.a / np.sqrt(state.shrinkage.removed) if self.orthogonal else state.a
+
+    def residual(self, state: State) -> Array:
+        """‖r‖/√n of the square-root LASSO."""
+        return state.a * state.kappa * self._stiffness(state) / self.weight(state)
+
+    def error(self, state: State) -> Array:
+        """‖x̂ − x₀‖²."""
+        return state.kappa**2 * state.shrinkage.blended(1.0 if self.relaxed else state.pull).risk
+
+    def at_weight(self, lam: Array) -> State:
+        """The state at a given λ."""
+        low = np.log(self.critical)
+        guess = np.clip(np.log(np.maximum(lam, 1e-300)), low, _LOG_A[1])
+        if self.squared or self.orthogonal:
+            guess = find_root(
+                lambda log_a: np.where(lam > 0, self.weight(self.at(np.exp(log_a))) - lam, 1),
+                np.maximum(guess, -1 + 0 * low),
+                low,
+                _LOG_A[1],
+                tol=1e-12,
+            )
+        return self.at(np.exp(guess))
+
+    def best(self) -> State:
+        """The state with the least error."""
+
+        def log_error(log_excess: Array) -> Array:
+            return np.log(self.error(self.at(self.critical + np.exp(log_excess))) + 1e-300)
+
+        axes = max(self.critical.ndim, 0 if self.coupling is None else self.coupling.ndim)
+        grid = self.denoiser.search.reshape(-1, *[1] * axes)
+        return self.at(self.critical + np.exp(find_minimum(log_error, grid)))
+
+    def _stiffness(self, state: State) -> Array:
+        """The reciprocal of the step at which the decoder takes its prox."""
+        lost = state.pull * state.shrinkage.lost
+        room = np.maximum((self.delta - 1) + lost, 0)
+        return room / np.maximum(lost, 1e-300) if self.orthogonal else room
+
+    def _pull(self, lost: Array) -> Array | float:
+        """The c with coupling·(1 − c) = c·stiffness."""
+        if (K := self.coupling) is None:
+            return 1.0
+        lost = np.maximum(lost, 1e-100)
+        if self.orthogonal:
+            return np.minimum((K * lost + (1 - self.delta)) / ((K + 1) * lost), 1)
+        middle = K + (self.delta - 1)
+        root = np.sqrt(middle * middle + 4 * K * lost)
+        return np.minimum(
+            np.where(middle > 0, 2 * K / (root + abs(middle)), (root - middle) / (2 * lost)), 1
+        )

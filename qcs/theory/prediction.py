@@ -1,0 +1,65 @@
+"""What the theory predicts."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from qcs.arrays import Values
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Limits as n grows, each an array if ``lam`` is. NaN marks what does not apply.
+
+    Attributes
+    ----------
+    error
+        ‖x̂/μ − x₀‖².
+    lam
+        The weight, free of n: the one asked for, or the best.
+    lam_crit
+        At and below this weight the square-root LASSO fits y exactly, and its error is flat.
+    stderr
+        The standard error of ``error`` if it was sampled, and otherwise 0.
+    angle
+        Between x̂/μ and x₀, in radians.
+    true_positive_rate, false_positive_rate, nonzero
+        The share of non-zeros in x̂: where x₀ is not 0, where it is, and in all.
+    cost
+        The square-root LASSO's least objective, over √n.
+    kappa
+        SR3's coupling, over n.
+    bound
+        Whether ``error`` is only an upper bound.
+    """
+
+    error: Values
+    lam: Values = math.nan
+    lam_crit: float = math.nan
+    stderr: Values = 0.0
+    angle: Values = math.nan
+    true_positive_rate: Values = math.nan
+    false_positive_rate: Values = math.nan
+    nonzero: Values = math.nan
+    cost: Values = math.nan
+    kappa: Values = math.nan
+    bound: bool = False
+
+    @property
+    def snr(self) -> Values:
+        """−10·log₁₀(error), in dB."""
+        return decibels(self.error)
+
+
+def decibels(error: Values) -> Values:
+    """The SNR of an estimate of a unit vector."""
+    with np.errstate(divide="ignore"):
+        snr = 0.0 - 10 * np.log10(error)
+    return snr if np.ndim(snr) else float(snr)
+
+
+def angle(error: Values, power: Values) -> Values:
+    """Between a unit vector and an estimate of squared norm ``power``; NaN if that is 0."""
+    norm = np.sqrt(np.where((power > 1e-10) & np.isfinite(power), power, np.nan))
+    return 2 * np.arcsin(np.sqrt(np.clip((error - (norm - 1) ** 2) / (4 * norm), 0, 1)))

@@ -1,0 +1,85 @@
+"""Any prior and any convex regularizer, by sampling."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from qcs import checks
+from qcs.arrays import Array
+from qcs.priors.base import Prior
+from qcs.regularizers.base import Regularizer
+from qcs.theory.denoiser import Denoiser, Estimate, Shrinkage, rates
+
+_BATCHES = 8
+_ENTRIES = 2**16
+
+
+class Sampling(NamedTuple):
+    """How to sample, where there is no closed form."""
+
+    n: int | None = None
+    samples: int | None = None
+    seed: int = 0
+
+
+class Sampled(Denoiser):
+    """Fixed draws of x₀ and of the noise, so that the means are smooth in κ and a.
+
+    The prox works in the solver's own units, so f need not be homogeneous.
+    """
+
+    def __init__(self, f: Regularizer, mu: float, signals: Array, noise: Array) -> None:
+        self._f, self._mu, self._signals, self._noise = f, mu, signals, noise
+        self._n = signals.shape[1]
+        self._shrink = lru_cache(maxsize=4096)(self._shrink_at)
+
+    @classmethod
+    def draw(cls, prior: Prior, f: Regularizer, mu: float, sampling: Sampling) -> Self:
+        """Rows of norm 1."""
+        n = checks.integer("n", prior.default_size if sampling.n is None else sampling.n)
+        wanted = max(_ENTRIES // n, _BATCHES) if sampling.samples is None else sampling.samples
+        count = checks.integer("samples", wanted, _BATCHES)
+        f.check_size(n)
+        checks.memory(40 * n * count, f"{count} samples of {n} entries")
+        rng = np.random.default_rng(checks.integer("seed", sampling.seed, 0))
+        signals = np.array([prior.sample(n, rng) for _ in range(count)])
+        noise = rng.standard_normal((count, n))
+        return cls(f, mu, signals, noise / np.linalg.norm(noise, axis=1, keepdims=True))
+
+    def shrink(self, kappa: Array, a: Array) -> Shrinkage:
+        return Shrinkage(*np.vectorize(self._shrink, "dd")(kappa, a))
+
+    def describe(self, kappa: Array, a: Array) -> Estimate:
+        return Estimate(*np.vectorize(self._describe_at, "ddddd")(kappa, a))
+
+    @property
+    def search(self) -> Array:
+        return np.log([1e-5, 1e-3, 0.02, 0.2, 0.7, 2, 6, 20, 100, 1e3, 1e5])
+
+    def batches(self) -> list[Denoiser]:
+        return [
+            Sampled(self._f, self._mu, self._signals[i::_BATCHES], self._noise[i::_BATCHES])
+            for i in range(_BATCHES)
+        ]
+
+    def _denoised(self, kappa: float, a: float) -> tuple[Array, Array]:
+        """v and x̂, both times μ."""
+        step = abs(self._mu) * a * kappa * self._f.normaliser(self._n) / math.sqrt(self._n)
+        v = self._mu * (self._signals + kappa * self._noise)
+        return v, np.array([self._f.prox(row, step) for row in v])
+
+    def _shrink_at(self, kappa: float, a: float) -> tuple[float, float]:
+        v, x = self._denoised(kappa, a)
+        taken = (v - x) / (self._mu * kappa)
+        return np.vdot(taken, self._noise) / len(v), np.vdot(taken, taken) / len(v)
+
+    def _describe_at(self, kappa: float, a: float) -> tuple[float | Array, ...]:
+        x = self._denoised(kappa, a)[1]
+        penalty = np.mean([self._f.value(row) for row in x]) * self._f.normaliser(self._n)
+        return (
+            np.vdot(x, x) / (len(x) * self._mu**2),
+            float(penalty) / (abs(self._mu) * math.sqrt(self._n)),
+            *rates(np.array(1 / x.size), x.ravel() != 0, np.sign(abs(self._signals.ravel()))),
+        )
