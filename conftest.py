@@ -1,9 +1,12 @@
 """Names that every docstring example may use."""
 
+import matplotlib as mpl
 import numpy as np
 import pytest
 
 import qcs
+
+mpl.use("Agg")
 
 
 @pytest.fixture(autouse=True)

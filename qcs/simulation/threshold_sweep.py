@@ -1,6 +1,7 @@
 """The error as one threshold of a quantizer moves."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,35 +9,24 @@ from numpy.typing import ArrayLike
 
 from qcs import checks
 from qcs.arrays import Array
+from qcs.errors import NoTheoryError
+from qcs.links.base import Link
+from qcs.links.front_end import FrontEnd
 from qcs.links.quantizer import Quantizer
 from qcs.priors.base import Prior
 from qcs.simulation.compare import Outcome, compare
+from qcs.simulation.curves import Curve
 
 
-@dataclass(frozen=True)
-class ThresholdSweep:
-    """A quantizer with one threshold moved: ``outcomes[i]`` has it at ``positions[i]``.
-
-    ``curve`` holds the same on a finer ``grid``, predicted only. Each entry is a list with an
-    `Outcome` for each decoder.
-    """
-
-    original: float
-    positions: Array
-    outcomes: list[list[Outcome]]
-    grid: Array
-    curve: list[list[Outcome]]
-
-
-def sweep_threshold(
-    quantizer: Quantizer,
+def error_vs_threshold(
+    link: Quantizer | FrontEnd,
     index: int,
     prior: Prior,
     delta: float,
     positions: ArrayLike | None = None,
     **options: Any,
-) -> ThresholdSweep:
-    """`compare` a quantizer with itself, as one threshold moves between its neighbours.
+) -> list[Curve]:
+    """A curve for each decoder, as one threshold of a quantizer moves between its neighbours.
 
     In a symmetric quantizer its mirror image moves too. Levels that are their cells' centroids
     follow the cells, and any others stay.
@@ -46,37 +36,52 @@ def sweep_threshold(
     index
         Of the threshold, as in ``quantizer.thresholds[index]``.
     positions
-        Where to simulate; by default at 11 places across the range.
+        Where to simulate; by default at 12 places across the range.
     options
         Passed to `compare`.
 
     Examples
     --------
-    >>> sweep = qcs.sweep_threshold(qcs.lloyd_max(2), 2, qcs.SparseGaussian(0.15), 0.75, trials=0)
-    >>> round(float(sweep.grid[np.argmin([o[0].prediction.error for o in sweep.curve])]), 4)
+    >>> q, prior = qcs.lloyd_max(bits=2), qcs.SparseGaussian(rho=0.15)
+    >>> curve = qcs.error_vs_threshold(q, 2, prior, delta=0.75, trials=0)[0]
+    >>> round(float(curve.x[curve.predicted.argmin()]), 4)
     0.9816
     """
+    quantizer = link.quantizer if isinstance(link, FrontEnd) else link
     checks.instance("quantizer", quantizer, Quantizer, "qcs.lloyd_max(bits=2)")
-    thresholds, count = quantizer.thresholds, len(quantizer.thresholds)
+    thresholds, count, scale = quantizer.thresholds, len(quantizer.thresholds), quantizer.scale
     index = checks.integer("the threshold's index", index, -count, count - 1) % count
     mirror, original = count - 1 - index, float(thresholds[index])
-    paired = mirror != index and np.allclose(thresholds, -thresholds[::-1], 1e-9, 0)
-    follow = np.allclose(quantizer.levels, quantizer.cells.centroid, 1e-3, 1e-12)
-    low, high = np.r_[thresholds[0] - 2, thresholds, thresholds[-1] + 2][[index, index + 2]]
+    paired = mirror != index and np.allclose(thresholds, -thresholds[::-1], 1e-9, 1e-12 * scale)
+    follow = np.allclose(quantizer.levels, scale * quantizer.cells.centroid, 1e-3, 1e-3 * scale)
+    edges = np.r_[thresholds[0] - 2 * scale, thresholds, thresholds[-1] + 2 * scale]
+    low, high = edges[index], edges[index + 2]
     if paired:
         low, high = (max(low, 0), high) if original > 0 else (low, min(high, 0))
-    if positions is None:
-        positions = np.linspace(low, high, 23)[1::2]
-    places = checks.finite_array("positions", positions, 1)
-    grid = np.union1d(np.linspace(low, high, 62)[1:-1], [original])
+    spread = np.linspace(low, high, 25)[1::2] if positions is None else positions
+    places = np.unique(checks.finite_array("positions", spread, 1))
 
-    def compared(at: Array, **changes: Any) -> list[list[Outcome]]:
-        links = {}
-        for i, position in enumerate(at):
+    def compared(at: Array, **changes: Any) -> list[tuple[float, Outcome]]:
+        links: dict[str, Link] = {}
+        for position in at.tolist():
             moved = thresholds.copy()
             moved[mirror], moved[index] = -position if paired else moved[mirror], position
-            links[f"{i}: {position:g}"] = Quantizer(moved, None if follow else quantizer.levels)
-        outcomes = compare(links, prior, delta, **(options | changes))
-        return [outcomes[i :: len(at)] for i in range(len(at))]
+            new = Quantizer(moved, None if follow else quantizer.levels, scale=scale)
+            links[repr(position)] = (
+                replace(link, quantizer=new) if isinstance(link, FrontEnd) else new
+            )
+        return [(float(o.name), o) for o in compare(links, prior, delta, **(options | changes))]
 
-    return ThresholdSweep(original, places, compared(places), grid, compared(grid, trials=0))
+    points = compared(places)
+    with suppress(NoTheoryError):
+        if not any(outcome.prediction and outcome.prediction.stderr for _, outcome in points):
+            points = (
+                compared(np.union1d(np.linspace(low, high, 49)[1:-1], original), trials=0) + points
+            )
+    curves: dict[str, dict[float, Outcome]] = {}
+    for position, outcome in points:
+        curves.setdefault(outcome.decoder.label, {})[position] = outcome
+    return [
+        replace(Curve.through(label, "threshold", outcomes), mark=original)
+        for label, outcomes in curves.items()
+    ]

@@ -1,0 +1,1 @@
+"""Orthonormal bases in which real signals and images are nearly sparse."""

@@ -1,0 +1,65 @@
+"""The ``qcs`` command. Each subcommand is imported only when it is called."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from qcs.errors import ConvergenceError
+
+_COMMANDS = {
+    "design": "Design a quantizer, and export it.",
+    "compare": "Predict and simulate several quantizers on the same draws.",
+    "predict": "Predict the recovery error.",
+    "simulate": "Simulate the recovery error.",
+    "budget": "Spend a bit budget on depth or on measurements.",
+    "measure": "Acquire a signal or an image into a capture.",
+    "recover": "Recover a signal from a capture, or from your own codes.",
+    "sweep": "Run a grid of predictions and simulations that can resume.",
+    "figures": "Draw the gallery.",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status. An error is one line on standard error."""
+    app = App(
+        name="qcs",
+        help="Quantized compressive sensing: design a quantizer, predict its error, validate it.",
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for order, (name, summary) in enumerate(_COMMANDS.items()):
+        app.command(f"qcs.cli.{name}:{name}", name=name, help=summary, sort_key=order)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        tokens = _with_plot_name(list(sys.argv[1:] if arguments is None else arguments))
+        app(tokens, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (CycloptsError, ValueError, ConvergenceError, MemoryError) as error:
+        return _fail(str(error) or "out of memory", 1 if isinstance(error, ConvergenceError) else 2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    print("qcs: error:", *message.split(), file=sys.stderr)
+    return status
+
+
+def _with_plot_name(tokens: list[str]) -> list[str]:
+    """A ``--plot`` without a file draws to COMMAND.png."""
+    following = [*tokens[1:], "--"]
+    return [
+        f"--plot={tokens[0]}.png" if token == "--plot" and after.startswith("-") else token
+        for token, after in zip(tokens, following, strict=False)
+    ]

@@ -1,0 +1,77 @@
+"""Problems and results, as commands report them."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+import qcs
+from qcs.cli.options import Source
+from qcs.cli.output import shown
+
+HEADINGS = {
+    "lam": "λ",
+    "kappa": "κ",
+    "error": "error",
+    "stderr": "± s.e.",
+    "predicted": "predicted",
+    "snr": "SNR dB",
+    "angle": "angle rad",
+    "true_positive_rate": "true pos.",
+    "false_positive_rate": "false pos.",
+    "nonzero": "non-zero",
+    "cost": "cost",
+}
+
+
+def setting(problem: qcs.Problem, source: Source) -> dict[str, Any]:
+    """The signal and the matrix."""
+    signal = f"{source.signal} ({source.basis} basis)" if source.signal else repr(problem.prior)
+    return {"signal": signal, "delta": problem.delta, "matrix": problem.matrix}
+
+
+def setting_line(values: dict[str, Any]) -> str:
+    """`setting`, and the size of a simulation if it has one, for people."""
+    line = f"{shown(values['signal'])}, δ = {values['delta']:g}, {values['matrix']} matrix"
+    if "m" in values:
+        trials = f"{values['trials']} trial{'s' * (values['trials'] != 1)}"
+        line += f"\nn = {values['n']}, m = {values['m']}, {trials}, seed {values['seed']}"
+        line += (
+            f", {values['method']} matrix" if values["method"] != "operator" else ", fast operator"
+        )
+    return line
+
+
+def size(run: qcs.Simulation, seed: int) -> dict[str, Any]:
+    """What was simulated."""
+    return {"n": run.n, "m": run.m, "trials": len(run.errors), "seed": seed, "method": run.method}
+
+
+def moments(link: qcs.Link) -> dict[str, float]:
+    """All that the theory knows of a link."""
+    return {"mu": link.mu, "sigma2": link.sigma2, "nsr": link.nsr}
+
+
+def link_line(label: str, link: qcs.Link, decoder: qcs.Decoder) -> str:
+    """A link and a decoder, for people."""
+    numbers = f"μ = {shown(link.mu)}, σ² = {shown(link.sigma2)}, σ²/μ² = {shown(link.nsr)}"
+    return f"{named(label, link)}: {numbers}; decoded by {decoder.label}"
+
+
+def named(label: str, link: qcs.Link) -> str:
+    """A link's label, with its size if it is a quantizer."""
+    quantizer = getattr(link, "quantizer", link)
+    sized = isinstance(quantizer, qcs.Quantizer) and " bit" not in label
+    return shown(f"{label}, {len(quantizer.levels)} levels" if sized else label)  # type: ignore[union-attr]
+
+
+def columns(result: "qcs.Prediction | qcs.Simulation") -> dict[str, Any]:
+    """A result's numbers by name: each a float, or an array with an entry for each λ."""
+    return {name: getattr(result, name) for name in HEADINGS if hasattr(result, name)}
+
+
+def rows(values: dict[str, Any]) -> list[dict[str, float]]:
+    """`columns` as a row for each λ, without a standard error that is exactly 0."""
+    values = values | ({} if np.any(values["stderr"]) else {"stderr": math.nan})
+    table = np.reshape(np.broadcast_arrays(*values.values()), (len(values), -1)).T.tolist()
+    return [dict(zip(values, row, strict=True)) for row in table]

@@ -1,0 +1,58 @@
+"""``qcs figures``."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from qcs import checks
+from qcs.cli.output import shown
+from qcs.cli.running import Workers
+from qcs.figures import gallery
+from qcs.io.atomic import write_files
+from qcs.io.reports import csv_bytes, json_text
+
+
+def figures(
+    *names: str,
+    quick: bool = False,
+    format: Literal["png", "pdf", "svg"] = "png",
+    output: Annotated[Path, Parameter(alias="-o")] = Path("figures"),
+    json: bool = False,
+    workers: Workers = Workers(),
+) -> None:
+    """Draw the gallery, each figure with a CSV of its numbers.
+
+    Parameters
+    ----------
+    names
+        paper-1, paper-2a, paper-2b (or paper for these three), bits, threshold, landscape, phase,
+        low-rank, total-variation, matrices, budget, decoders, convergence. [default: all]
+    quick
+        Use small sizes and few trials.
+    format
+        Of the pictures.
+    output
+        The folder to write to.
+    json
+        Print the files written as JSON.
+    """
+    from qcs.figures.style import figure_bytes
+
+    paper = [name for name in gallery.GALLERY if name.startswith("paper-")]
+    chosen = [each for name in names for each in (paper if name == "paper" else [name])]
+    chosen = [checks.choice("a figure's name", name, gallery.GALLERY) for name in chosen]
+    if output.exists() and not output.is_dir():
+        raise ValueError(f"--output must be a folder, got the file {output}")
+    written = {}
+    for name in dict.fromkeys(chosen or gallery.GALLERY):
+        with workers.started(name) as options:
+            figure, rows = gallery.draw(name, quick, **options)
+        output.mkdir(parents=True, exist_ok=True)
+        picture, numbers = output / f"{name}.{format}", output / f"{name}.csv"
+        write_files({picture: figure_bytes(figure, format), numbers: csv_bytes(rows, digits=8)})
+        written[name] = {"picture": str(picture), "numbers": str(numbers)}
+        if not json:
+            print(shown(f"Wrote {picture} and {numbers}"), flush=True)
+    if json:
+        print(json_text(written))

@@ -1,0 +1,207 @@
+"""The options that commands share, so that each has one name and one meaning."""
+
+import runpy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Group, Parameter, Token
+
+import qcs
+from qcs import catalog, checks
+from qcs.design.size import level_count
+from qcs.links.base import Link
+from qcs.priors.base import Prior
+
+DEFAULT_BITS = 3
+
+
+def _split(kind: Any, tokens: Sequence[Token]) -> list[str]:
+    return [word for token in tokens for word in token.value.split(",") if word]
+
+
+def _numbers(kind: Any, tokens: Sequence[Token]) -> list[float]:
+    return [float(word) for word in _split(kind, tokens)]
+
+
+# Several values, apart by blanks or commas.
+Names = Annotated[list[str] | None, Parameter(consume_multiple=True, converter=_split)]
+Numbers = Annotated[list[float] | None, Parameter(consume_multiple=True, converter=_numbers)]
+
+
+@Parameter(name="*", group=Group("Converter", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class Converter:
+    """The quantizer's size, and what surrounds it.
+
+    Parameters
+    ----------
+    bits
+        Bits per measurement, from 1 to 16. [default: 3]
+    levels
+        The number of levels, in place of --bits.
+    scale
+        The RMS of the quantizer's input, in your units. [default: 1, or what a table says]
+    noise
+        The RMS of Gaussian noise before the quantizer, in the same units.
+    gain
+        The factor by which the true input exceeds --scale.
+    dither
+        The width of uniform dither, in the same units.
+    bit_error_rate
+        The chance that each bit of a code flips.
+    code
+        How cells are numbered, which matters under bit errors.
+    """
+
+    bits: int | None = None
+    levels: int | None = None
+    scale: float | None = None
+    noise: float = 0.0
+    gain: float = 1.0
+    dither: float = 0.0
+    bit_error_rate: float = 0.0
+    code: Literal["natural", "gray"] = "natural"
+
+    def link(self, name: str, levels: int = 2**DEFAULT_BITS) -> tuple[str, Link]:
+        """A label and a link. A design has so many ``levels``, unless the options say."""
+        if self.bits is not None or self.levels is not None:
+            levels = level_count(self.bits, self.levels)
+        if (own := own_object(name)) is not None:
+            return name, own if isinstance(own, Link) else qcs.CustomLink(own)
+        names = "gain", "dither", "bit_error_rate", "code"
+        faults = {
+            key: getattr(self, key)
+            for key in names
+            if getattr(self, key) != getattr(Converter, key)
+        }
+        return catalog.link_named(name, levels, scale=self.scale, noise=self.noise, **faults)
+
+
+@Parameter(name="*", group=Group("Input files", sort_key=3))
+@dataclass(frozen=True, kw_only=True)
+class Picks:
+    """Which part of a file is meant.
+
+    Parameters
+    ----------
+    variable
+        The array to take from a .npz or .mat file. FILE:NAME says it for one file.
+    column
+        The column of a table, by name or number, or the channel of a WAV file.
+    """
+
+    variable: str | None = None
+    column: str | None = None
+
+
+@Parameter(name="*", group=Group("Signal", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """Where the signal comes from, and how it is measured.
+
+    Parameters
+    ----------
+    prior
+        gaussian, ternary, block, low-rank, steps, or your own as FILE.py:NAME. [default: gaussian]
+    rho
+        The share of non-zeros, of active blocks, of the full rank, or of jumps. [default: 0.15]
+    block_size
+        Entries in a block, for the block prior and the group regularizer.
+    signal
+        A file with your own signal, in place of a prior.
+    basis
+        Where --signal is sparse: identity, dct, tv, or a wavelet such as sym8. All but identity
+        remove its mean.
+    matrix
+        gaussian, rademacher (±1), dct or hadamard.
+    """
+
+    prior: str | None = None
+    rho: float | None = None
+    block_size: int = 3
+    signal: Path | None = None
+    basis: str = "identity"
+    matrix: str = "gaussian"
+
+    def build(self, picks: Picks, n: int | None = None) -> Prior:
+        """The prior, which must suit ``n`` unknowns."""
+        if self.signal is None:
+            if self.basis != "identity":
+                raise ValueError(f"--basis {self.basis} needs a --signal to transform")
+            if (own := own_object(self.prior or "")) is not None:
+                checks.instance("prior", own, Prior, "an instance of a subclass of qcs.Prior")
+                return own  # type: ignore[no-any-return]
+            rho = 0.15 if self.rho is None else self.rho
+            return catalog.prior_named(self.prior or "gaussian", rho, self.block_size)
+        if self.prior or self.rho is not None:
+            raise ValueError("--signal takes the place of --prior and --rho; give one or the other")
+        values = qcs.read_signal(self.signal, variable=picks.variable, column=picks.column)
+        if n not in (None, values.size):
+            raise ValueError(f"--n must be the signal's length, {values.size}; got {n}")
+        if self.basis.lower() == "tv" and values.ndim > 1:
+            raise ValueError("--basis tv predicts and simulates 1-D signals only; got an image")
+        return qcs.Empirical(qcs.coefficients(values, self.basis))
+
+
+@Parameter(name="*", group=Group("Decoder", sort_key=4))
+@dataclass(frozen=True, kw_only=True)
+class Decoding:
+    """How the signal is recovered.
+
+    Parameters
+    ----------
+    decoder
+        lasso (square-root), squared-lasso, constrained-lasso, least-squares, sr3, gamp or biht.
+    regularizer
+        l1, l2, l0, group, nuclear, tv, fused, or your own as FILE.py:NAME. [default: what suits
+        the signal]
+    kappa
+        SR3's coupling over n, or best. [default: 5]
+    estimate
+        Which of SR3's two vectors is judged. [default: w]
+    """
+
+    decoder: Names = None
+    regularizer: str | None = None
+    kappa: str | None = None
+    estimate: Literal["w", "x"] | None = None
+
+    def build(self, source: Source, default: Sequence[str] = ("lasso",)) -> "list[qcs.Decoder]":
+        """The decoders asked for, or the ``default`` ones."""
+        name = self.regularizer or ("tv" if source.basis.lower() == "tv" else None)
+        f = name and (own_object(name) or catalog.regularizer_named(name, source.block_size))
+        sr3: dict[str, Any] = {"estimate": self.estimate} if self.estimate else {}
+        if self.kappa is not None:
+            try:
+                sr3["kappa"] = self.kappa if self.kappa == "best" else float(self.kappa)
+            except ValueError:
+                raise ValueError(f"--kappa must be a number or best, got {self.kappa!r}") from None
+        names = dict.fromkeys(self.decoder or default)
+        decoders = [catalog.decoder_named(each, f or None, **sr3) for each in names]
+        if sr3 and not any(isinstance(each, qcs.SR3) for each in decoders):
+            raise ValueError(f"--{next(iter(sr3))} is for SR3; add --decoder sr3")
+        if name and not (takers := [each.weighted for each in decoders]).count(True) == len(takers):
+            raise ValueError(
+                f"{decoders[takers.index(False)].label} takes no regularizer, got {name}"
+            )
+        return decoders
+
+    def one(self, source: Source) -> "qcs.Decoder":
+        """The decoder of a command that takes only one."""
+        decoder, *others = self.build(source)
+        if others:
+            raise ValueError("--decoder takes one name here; qcs compare takes several")
+        return decoder
+
+
+def own_object(name: str) -> Any:
+    """What FILE.py:NAME names, a class being instantiated; ``None`` for any other text."""
+    path, _, attribute = name.rpartition(":")
+    if not path.endswith(".py"):
+        return None
+    names = runpy.run_path(path)
+    if attribute not in names:
+        raise ValueError(f"{path} defines no {attribute}")
+    return names[attribute]() if isinstance(names[attribute], type) else names[attribute]

@@ -1,0 +1,76 @@
+"""Predicted lines with simulated points."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+
+from qcs.figures import style
+from qcs.simulation.curves import Curve
+
+_AXES = {
+    "lam": r"regularization weight $\lambda$",
+    "bits": "bits per measurement",
+    "threshold": "threshold",
+    "n": "unknowns $n$",
+    "delta": r"measurements per unknown $\delta$",
+    "rho": r"share of non-zeros $\rho$",
+}
+_MARKS = {"lam": r"$\lambda_\mathrm{crit}$"}
+
+
+def plot_curves(
+    curves: Sequence[Curve], ax: Axes | None = None, *, log: bool | None = None
+) -> Axes:
+    """The error along each curve: a line for the theory, and markers ± one standard error.
+
+    The scale is logarithmic if ``log``, and by default if the errors span over a factor of 30.
+
+    Examples
+    --------
+    >>> curves = qcs.error_vs_bits(qcs.SparseGaussian(rho=0.15), delta=0.75, trials=0)
+    >>> qcs.plot_curves(curves).get_yscale()
+    'log'
+    """
+    if not curves:
+        raise ValueError("curves is empty")
+    variable = curves[0].variable
+    errors = np.concatenate([values for c in curves for values in (c.predicted, c.simulated)])
+    errors = errors[np.isfinite(errors) & (errors > 0)]
+    with style.drawing(ax) as ax:
+        handles = [_draw(ax, curve, index) for index, curve in enumerate(curves)]
+        style.legend(ax, handles, [style.plain(curve.label) for curve in curves])
+        marks = {round(c.mark, 12): c for c in curves if c.x[0] < c.mark < c.x[-1]}
+        for mark in marks:
+            ax.axvline(mark, color="0.45", linewidth=0.8, linestyle=":", zorder=0)
+        if marks:
+            text, at = _MARKS.get(variable, f"{max(marks):.4g}"), (max(marks), 1)
+            frame = ax.get_xaxis_transform()
+            ax.annotate(text, at, (3, -1), frame, "offset points", va="top", color="0.25")
+        if len(errors) and errors.max() > 30 * errors.min() if log is None else log:
+            ax.set_yscale("log")
+        else:
+            ax.set_ylim(0, 1.08 * ax.get_ylim()[1])
+        if variable == "n":
+            ax.set_xscale("log")
+        if variable == "bits":
+            ax.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
+        ax.set(xlabel=_AXES.get(variable, style.plain(variable)), ylabel=f"error {style.ERROR}")
+        return ax
+
+
+def _draw(ax: Axes, curve: Curve, index: int) -> tuple[Any, ...]:
+    look, parts = style.series(index), []
+    if (known := np.isfinite(curve.predicted)).any():
+        dashes = style.DASHES[index % len(style.DASHES)]
+        dot = "." if known.sum() == 1 else ""
+        parts += ax.plot(curve.x[known], curve.predicted[known], dot + dashes, color=look["color"])
+    if (run := np.isfinite(curve.simulated)).any():
+        # Open markers of falling size stay visible where series coincide.
+        size = max(6.5 - index, 3.5)
+        x, y, bars = curve.x[run], curve.simulated[run], np.nan_to_num(curve.stderr[run])
+        ax.errorbar(x, y, bars, linestyle="none", color=look["color"], elinewidth=0.9)
+        parts += ax.plot(x, y, linestyle="none", markerfacecolor="none", markersize=size, **look)
+    return tuple(parts or ax.plot([], []))

@@ -1,0 +1,30 @@
+"""The figures of ``qcs figures``.
+
+Each is a function of ``quick`` and of `simulate`'s options for running trials. It returns a
+`Plate`, and is listed here by name.
+"""
+
+from importlib import import_module
+from typing import Any
+
+GALLERY = {
+    "paper-1": "paper:figure_1",
+    "paper-2a": "paper:figure_2a",
+    "paper-2b": "paper:figure_2b",
+    "bits": "quantizers:bits",
+    "threshold": "quantizers:threshold",
+    "landscape": "quantizers:landscape",
+    "phase": "structures:phase",
+    "low-rank": "structures:low_rank",
+    "total-variation": "structures:total_variation",
+    "matrices": "structures:matrices",
+    "budget": "budget:trade_off",
+    "decoders": "decoders:side_by_side",
+    "convergence": "convergence:towards_theory",
+}
+
+
+def draw(name: str, quick: bool = False, **options: Any) -> Any:
+    """The `Plate` of that name. A quick one has few trials and small sizes."""
+    module, function = GALLERY[name].split(":")
+    return getattr(import_module(f"{__name__}.{module}"), function)(quick, **options)
