@@ -1,0 +1,20 @@
+"""A converter's output in a file."""
+
+from qcs.io.reading import FilePath, naming
+from qcs.io.signals import read_signal
+from qcs.links.codes import Codes, as_codes
+from qcs.links.quantizer import Quantizer
+
+
+def read_codes(
+    path: FilePath,
+    quantizer: Quantizer,
+    *,
+    first_code: int | str | None = None,
+    variable: str | None = None,
+    column: str | int | None = None,
+) -> Codes:
+    """The codes from 0 in a file that `read_signal` reads, understood as by `as_codes`."""
+    values = read_signal(path, variable=variable, column=column)
+    with naming(path):
+        return as_codes(values, quantizer, first_code)

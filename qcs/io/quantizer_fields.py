@@ -1,0 +1,151 @@
+"""From named lists of numbers, in whichever file they came, to a quantizer."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from qcs import checks, gaussian
+from qcs.arrays import Array
+from qcs.io.reading import listed, quoted
+from qcs.links.quantizer import Quantizer
+
+_EDGE = r"(thresh(old)?|thr|boundar(y|ie)|bound|edge|limit|breakpoint|transition|partition)s?"
+_ROLES = {
+    "lower": rf"(lower|low|lo|left|from|min)({_EDGE})?",
+    "upper": rf"(upper|high|hi|right|to|max)({_EDGE})?",
+    "thresholds": rf"(decision|bin|cell)?{_EDGE}(value|level|point)?s?|decision(level)?s?|t",
+    "levels": r"(output|recon(struction)?|representation|quanti[sz](ed|ation))(level|value|point)?s?"
+    r"|(level|value|centroid|codebook)s?|l|ℓ",
+    "scale": r"scale|(input)?rms",
+    "code": r"(output)?code(word)?s?",
+    "index": r"index|idx|i|k|n|no|cell|bin|row|",
+}
+_UNIT = re.compile(r"\s*[(\[](.*)[)\]]\s*$|[_ /]+([mµu]?V|volts|counts)$")
+
+
+class Field(NamedTuple):
+    """A column, row, key or variable. NaN marks an empty cell."""
+
+    name: str
+    values: Array
+
+
+def role(name: str) -> str | None:
+    """What a list of this name is for, whatever its letter case, punctuation and unit."""
+    word = re.sub(r"[\W_]", "", _UNIT.sub("", name[:200])).lower()
+    found = next((key for key, pattern in _ROLES.items() if re.fullmatch(pattern, word)), None)
+    return None if found == "index" else found
+
+
+def build_quantizer(fields: list[Field], scale: float | None) -> Quantizer:
+    """The quantizer that the fields describe, for an input of RMS ``scale`` if they have none."""
+    parts = _by_role(fields)
+    stated = np.unique(_filled("scale", parts.pop("scale", np.empty(0))))
+    if len(stated) > 1:
+        raise ValueError(f"scale must be one number, got {stated[0]:g} and {stated[1]:g}")
+    if scale is not None:
+        scale = checks.number("scale", scale, above=True)
+    if len(stated):
+        if scale not in (None, stated[0]):
+            raise ValueError(
+                f"it states a scale of {stated[0]:g}, so leave out scale (--table-scale) {scale:g}"
+            )
+        scale = float(stated[0])
+    if _runs_downwards(parts):
+        parts = {key: values[::-1] for key, values in parts.items()}
+    codes = parts.get("code", np.empty(0))
+    if (np.diff(codes[~np.isnan(codes)]) <= 0).any():
+        raise ValueError(
+            "its codes do not ascend with its cells, as qcs numbers them; delete them from the "
+            "table, and renumber any recorded codes in ascending order"
+        )
+    levels = _filled("levels", parts["levels"]) if "levels" in parts else None
+    thresholds = _thresholds(parts, levels)
+    if scale is None:
+        _require_unit_scale(thresholds, levels)
+    return Quantizer(thresholds, levels, scale=scale or 1.0)
+
+
+def _by_role(fields: list[Field]) -> dict[str, Array]:
+    known: dict[str, Field] = {}
+    for field in fields:
+        if (key := role(field.name)) is not None:
+            if key in known:
+                names = f"{quoted(known[key].name)} and {quoted(field.name)}"
+                raise ValueError(f"both {names} could be the {key}; rename or delete one")
+            known[key] = field
+    if not {"thresholds", "lower", "upper"} & set(known):
+        found = listed(quoted(field.name) for field in fields) or "no list of numbers"
+        raise ValueError(
+            f"it has no thresholds, only {found}; name them threshold and level, or lower, "
+            "upper and level, or partition and codebook"
+        )
+    others = [name for name, _ in fields if not role(name)]
+    others = [
+        name for name in others if not re.fullmatch(_ROLES["index"], name.lower().strip("#. "))
+    ]
+    if others and "levels" not in known:
+        raise ValueError(
+            f"it has no levels, but has {quoted(others[0])}; rename that to level, or delete "
+            "it to use the cells' centroids"
+        )
+    marks = (_UNIT.search(field.name) for key, field in known.items() if key != "code")
+    units = sorted({mark[1] or mark[2] or "" for mark in marks if mark})
+    if len(units) > 1 and all(re.fullmatch("[mµμu]?V", unit) for unit in units):
+        raise ValueError(f"it mixes the units {' and '.join(units)}; write it in one")
+    return {key: field.values for key, field in known.items()}
+
+
+def _filled(name: str, values: Array) -> Array:
+    """Without the empty cells at either end."""
+    present = np.flatnonzero(~np.isnan(values))
+    if (gaps := np.flatnonzero(np.diff(present) > 1)).size:
+        raise ValueError(f"{name} has an empty cell after {values[present[gaps[0]]]:g}; fill it")
+    return values[present]
+
+
+def _runs_downwards(parts: dict[str, Array]) -> bool:
+    """Whether the table lists its highest cell first."""
+    lists = [values[~np.isnan(values)] for key, values in parts.items() if key != "code"]
+    return any(len(v) > 1 for v in lists) and all((v[1:] < v[:-1]).all() for v in lists)
+
+
+def _thresholds(parts: dict[str, Array], levels: Array | None) -> Array:
+    """The edges between cells. The outer cells saturate, wherever the table says they end."""
+    if "thresholds" in parts:
+        return _filled("thresholds", parts["thresholds"])
+    if "lower" in parts and "upper" in parts:
+        lower, upper = parts["lower"], parts["upper"]
+        if len(lower) != len(upper):
+            raise ValueError(f"lower has {len(lower)} entries, but upper has {len(upper)}")
+        if (breaks := np.flatnonzero(upper[:-1] != lower[1:])).size:
+            raise ValueError(
+                f"one cell ends at {upper[breaks[0]]} and the next starts at "
+                f"{lower[breaks[0] + 1]}; each upper must equal the next lower"
+            )
+        return upper[:-1]
+    edges = _filled("thresholds", parts["lower" if "lower" in parts else "upper"])
+    if levels is not None and len(edges) == len(levels):
+        return edges[1:] if "lower" in parts else edges[:-1]
+    return edges
+
+
+def _require_unit_scale(thresholds: Array, levels: Array | None) -> None:
+    """Refuse a table that states no scale, and is plainly not for an input of RMS 1."""
+    edges = np.sort(thresholds[np.isfinite(thresholds)])
+    if not len(edges):
+        return
+    span = f"its thresholds run from {edges[0]:g} to {edges[-1]:g}"
+    mass = np.sort(np.diff(gaussian.cdf(edges), prepend=0, append=1))
+    crowded = mass[-1] > 0.99 or (len(mass) > 3 and mass[-2:].sum() > 0.95)
+    if crowded or np.median(abs(edges)) > 8 or (len(edges) > 1 and abs(edges).max() < 0.05):
+        raise ValueError(
+            f"{span}, which does not suit an input of RMS 1; give the input's RMS in the same "
+            "units as scale (--table-scale)"
+        )
+    if edges[0] >= 0 and (len(edges) > 1 if levels is None else (levels > 0).all()):
+        raise ValueError(
+            f"{span}, like the positive half of a symmetric table; add the negative half, or "
+            "give scale (--table-scale) to take it as it stands"
+        )

@@ -1,0 +1,91 @@
+"""What every reader shares: size limits, text, and errors that name the file."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from qcs import checks
+
+FilePath = str | os.PathLike[str]
+
+MAX_VALUES = 2**28  # in one array
+MAX_PIXELS = 2**26
+MAX_BYTES = 2**32  # of a binary file, once decompressed
+MAX_TEXT_BYTES = 2**29
+MAX_TEXT_LINES = 2**24
+
+
+def locate(path: FilePath) -> tuple[Path, str | None]:
+    """The file, and the NAME of ``FILE:NAME``. A path that exists as written wins."""
+    text = os.fspath(path)
+    if Path(text).is_file():
+        return Path(text), None
+    if Path(text).exists():
+        raise ValueError(f"cannot read {text}: it is not a plain file")
+    for colon in reversed(range(len(text) - 1)):
+        if text[colon] == ":" and Path(text[:colon]).is_file():
+            return Path(text[:colon]), text[colon + 1 :]
+    raise ValueError(f"cannot read {text}: there is no such file")
+
+
+@contextmanager
+def naming(path: FilePath) -> Iterator[None]:
+    """Put the file's name in front of a complaint about its contents."""
+    try:
+        yield
+    except ValueError as error:
+        kind = type(error) if isinstance(error, MemoryError) else ValueError
+        raise kind(f"{path}: {error}") from None
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def parsing(kind: str) -> Iterator[None]:
+    """Around a library's parser, which may raise anything at all for a damaged file."""
+    try:
+        yield
+    except PermissionError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise ValueError(f"it is damaged, or is not {kind} ({cause})") from None
+
+
+def limit(count: int, most: int, unit: str) -> None:
+    """Refuse more than ``most`` of something."""
+    if count > most:
+        raise ValueError(f"it holds {count:,} {unit}, and the limit is {most:,}")
+
+
+def require_room(shape: Sequence[int]) -> None:
+    """Refuse an array by its declared shape, before any of it is allocated."""
+    limit(math.prod(shape), MAX_VALUES, "values")
+    checks.memory(8 * math.prod(shape), "reading it")
+
+
+def read_text(path: Path, most: int = MAX_TEXT_BYTES) -> str:
+    """A UTF-8 file, with any line ending as a newline."""
+    size = path.stat().st_size
+    limit(size, most, "bytes of text")
+    checks.memory(3 * size, "reading it")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+
+
+def quoted(text: object) -> str:
+    """A piece of a file, short and printable enough for a message."""
+    text = str(text)
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def listed(items: Iterable[str]) -> str:
+    """The first few of ``items``, for a message."""
+    first = list(islice(items, 9))
+    return ", ".join(first[:8] + ["..."] * (len(first) > 8))

@@ -1,0 +1,129 @@
+"""Reading a converter's output as the indices of a quantizer's cells."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from qcs import checks
+from qcs.arrays import Array
+from qcs.links.quantizer import Quantizer
+
+Codes = NDArray[np.integer[Any]]
+
+
+def as_codes(
+    values: ArrayLike,
+    quantizer: Quantizer,
+    first_code: int | str | None = None,
+    *,
+    prefer_zero: bool = False,
+) -> Codes:
+    """The codes from 0 of ``values``, in the type that `Quantizer.encode` gives.
+
+    The values may be codes from 0, codes from 1, signed codes, signs at 1 bit, or the levels
+    themselves, perhaps printed with few digits. If readings that fit disagree, it raises.
+
+    Parameters
+    ----------
+    first_code
+        The code of the lowest cell, or ``"levels"``.
+    prefer_zero
+        Take an array of an integer type as codes from 0 whenever it is valid as such.
+
+    Examples
+    --------
+    >>> from qcs.links.codes import as_codes
+    >>> as_codes([-2, 1, 0], qcs.lloyd_max(bits=2))
+    array([0, 3, 2], dtype=uint8)
+    >>> as_codes([-1.51, 1.51, 0.45], qcs.lloyd_max(bits=2))
+    array([0, 3, 2], dtype=uint8)
+    """
+    checks.instance("quantizer", quantizer, Quantizer, "qcs.lloyd_max(bits=3)")
+    array, count = checks.finite_array("codes", values), len(quantizer.levels)
+    if not array.size:
+        raise ValueError("codes is empty")
+    distinct, inverse = np.unique(array, return_inverse=True)
+    if first_code is not None:
+        first = _first_code(first_code)
+        codes = _reading(distinct, quantizer, first)
+        rule = (
+            "be levels of the quantizer"
+            if isinstance(first, str)
+            else f"be integers from {first} to {first + count - 1}"
+        )
+        checks.every("codes", array, (codes >= 0)[inverse].reshape(array.shape), rule)
+    else:
+        codes = _reading(distinct, quantizer, 0)
+        if not (prefer_zero and np.asarray(values).dtype.kind in "biu" and codes.min() >= 0):
+            codes = _only_reading(distinct, quantizer)
+    return codes.astype(np.min_scalar_type(count - 1))[inverse].reshape(array.shape)
+
+
+def _first_code(value: int | str) -> int | str:
+    if isinstance(value, str):
+        if value == "levels":
+            return value
+        if not re.fullmatch(r"[+-]?\d+", value):
+            raise ValueError(f"first_code must be an integer or 'levels', got {value!r}")
+        value = int(value)
+    return checks.integer("first_code", value, -(2**53), 2**53)
+
+
+def _only_reading(distinct: Array, quantizer: Quantizer) -> Codes:
+    count = len(quantizer.levels)
+    if count == 2 and distinct.tolist() == [-1, 1] and quantizer.levels[0] < quantizer.levels[1]:
+        return np.arange(2)
+    firsts: tuple[int | str, ...] = (0, 1, -(count // 2), "levels")
+    readings = {first: _reading(distinct, quantizer, first) for first in firsts}
+    fits = {first: codes for first, codes in readings.items() if codes.min() >= 0}
+    span = f"the codes run from {distinct[0]:g} to {distinct[-1]:g}"
+    if not fits:
+        stray = distinct[np.argmin(max(readings.values(), key=lambda codes: (codes >= 0).sum()))]
+        raise ValueError(
+            f"{span} and include {stray:g}, so they are neither this quantizer's {count} levels "
+            f"nor its codes from 0, 1 or {-(count // 2)}; check the quantizer, or give the code "
+            "of its lowest cell as first_code (--first-code)"
+        )
+    codes, *others = fits.values()
+    if any((other != codes).any() for other in others):
+        raise ValueError(
+            f"{span}, which fits {count} levels in more than one way; give first_code "
+            f"(--first-code), the code of the lowest cell, as {' or '.join(map(repr, fits))}"
+        )
+    return codes
+
+
+def _reading(distinct: Array, quantizer: Quantizer, first: int | str) -> Codes:
+    """The code of each value, or −1 where it has none."""
+    if isinstance(first, str):
+        return _match_levels(distinct, quantizer.levels)
+    codes = distinct - first
+    valid = (codes >= 0) & (codes < len(quantizer.levels)) & (distinct == np.floor(distinct))
+    return np.where(valid, codes, -1).astype(np.intp)
+
+
+def _match_levels(distinct: Array, levels: Array) -> Codes:
+    """Match each value to the level that it equals up to the printed digits of either."""
+    order = np.argsort(levels)
+    ascending = levels[order]
+    nearest = np.searchsorted((ascending[:-1] + ascending[1:]) / 2, distinct)
+    gaps = np.diff(ascending, prepend=-np.inf, append=np.inf)
+    room = np.minimum(gaps[:-1], gaps[1:])[nearest]
+    distance = abs(distinct - ascending[nearest])
+    valid = distance < room / 4
+    rough = np.flatnonzero(valid & (distance > 1e-6 * room))
+    if len(rough) > 4 * len(levels):  # too many spellings for so few levels
+        valid[rough] = False
+    else:
+        digit = np.maximum(_last_digit(distinct[rough]), _last_digit(ascending[nearest[rough]]))
+        valid[rough] = distance[rough] <= digit
+    return np.where(valid, order[nearest], -1)
+
+
+def _last_digit(values: Array) -> Array:
+    """The unit of each value's last digit, counting at most the six that float32 keeps."""
+    parts = (f"{abs(value):.5e}".split("e") for value in values.tolist())
+    units = np.array([10.0 ** (int(power) + 2 - len(lead.rstrip("0"))) for lead, power in parts])
+    return np.asarray(np.maximum(np.minimum(units, 1), 1e-5 * abs(values)))
