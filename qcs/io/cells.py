@@ -46,6 +46,8 @@ def find_separator(lines: Sequence[str]) -> str:
                 scores[mark] += found[mark]
                 cuts[mark] += len(row) > 1 and found[mark] == max(found.values())
     common = [mark for mark in _SEPARATORS if 2 * cuts[mark] >= numeric > 0]
+    if len(common) > 1 and " " in common:
+        common.remove(" ")  # Blanks also pad other separators, and cut titles.
     return max(common, key=scores.__getitem__, default=WHOLE_LINE)
 
 

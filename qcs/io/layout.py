@@ -65,35 +65,55 @@ def parse_table(lines: list[str], column: str | None = None) -> Table:
     headers = [cut(line, separator) for line in reversed(above[-3:])]
     if _is_numbered_header(rows, separator, int(places[0]), column, named=start > 0):
         headers, places, rows = [cut(rows[0], separator)], places[1:], rows[1:]
+    elif not (headers and len(headers[0]) >= len(cut(rows[0], separator))):
+        _require_no_names(rows, separator, int(places[0]))
     return Table(rows, places, separator, headers, doubt)
 
 
 def _first_row(rows: list[str], sample: list[str], separator: str) -> int:
-    """The first row that has numbers where most rows do, or a damaged row just above it."""
+    """The first row that has figures where most rows do, or a damaged row just above it."""
     patterns = Counter(
-        tuple(index for index, cell in enumerate(cut(line, separator)[:50]) if is_number(cell))
-        for line in reversed(sample)
+        tuple(index for index, cell in enumerate(cells[:50]) if _is_figure(cell))
+        for cells in (cut(line, separator) for line in reversed(sample))
+        if any(map(is_number, cells[:50]))
     )
-    numeric = next((pattern for pattern, _ in patterns.most_common() if pattern), None)
-    if numeric is None:
-        raise ValueError(
-            f"it holds no rows of numbers; its last line is {reading.quoted(rows[-1])}"
-            if rows
-            else "it is empty"
-        )
+    if not patterns:
+        if not rows:
+            raise ValueError("it is empty")
+        raise ValueError(f"it holds no rows of numbers; it ends with {reading.quoted(rows[-1])}")
+    [(numeric, _)] = patterns.most_common(1)
 
     def judged(line: str) -> list[str]:
         cells = cut(line, separator)
         return [cells[index] for index in numeric if index < len(cells) and cells[index]]
 
-    start = next(i for i, c in enumerate(map(judged, rows)) if c and all(map(is_number, c)))
+    start = next(
+        index
+        for index, cells in enumerate(map(judged, rows))
+        if any(map(is_number, cells)) and all(map(_is_figure, cells))
+    )
     while start and (rows[start - 1] == '""' or _is_damaged_row(judged(rows[start - 1]))):
         start -= 1
     return start
 
 
+def _is_figure(cell: str) -> bool:
+    """A number, a date or a time."""
+    return cell[:1].isdigit() or is_number(cell)
+
+
 def _is_damaged_row(cells: list[str]) -> bool:
     return any(map(is_number, cells)) or (bool(cells) and all(map(is_data, cells)))
+
+
+def _require_no_names(rows: list[str], separator: str, place: int) -> None:
+    """Refuse a first row such as ``time,450,550``, which is neither plainly data nor a header."""
+    for first, second in zip(*(cut(row, separator) for row in (rows[:2] * 2)[:2]), strict=False):
+        if first and is_number(second) and not is_data(first):
+            raise ValueError(
+                f"line {place} has {reading.quoted(first)} among numbers; correct it, delete the "
+                "line if it is a title, or start every name with a letter if it is the header"
+            )
 
 
 def _has_decimal_commas(rows: list[str], above: list[str]) -> bool | None:

@@ -15,8 +15,8 @@ _ROLES = {
     "lower": rf"(lower|low|lo|left|from|min)({_EDGE})?",
     "upper": rf"(upper|high|hi|right|to|max)({_EDGE})?",
     "thresholds": rf"(decision|bin|cell)?{_EDGE}(value|level|point)?s?|decision(level)?s?|t",
-    "levels": r"(output|recon(struction)?|representation|quanti[sz](ed|ation))(level|value|point)?s?"
-    r"|(level|value|centroid|codebook)s?|l|ℓ",
+    "levels": r"(output|recon(struction)?|representation|quanti[sz](ed|ation))"
+    r"(level|value|point)?s?|(level|value|centroid|codebook)s?|l|ℓ",
     "scale": r"scale|(input)?rms",
     "code": r"(output)?code(word)?s?",
     "index": r"index|idx|i|k|n|no|cell|bin|row|",
@@ -107,8 +107,9 @@ def _filled(name: str, values: Array) -> Array:
 
 def _runs_downwards(parts: dict[str, Array]) -> bool:
     """Whether the table lists its highest cell first."""
-    lists = [values[~np.isnan(values)] for key, values in parts.items() if key != "code"]
-    return any(len(v) > 1 for v in lists) and all((v[1:] < v[:-1]).all() for v in lists)
+    lists = {key: values[~np.isnan(values)] for key, values in parts.items() if key != "code"}
+    ordered = any(len(values) > 1 for key, values in lists.items() if key != "levels")
+    return len(lists) > 1 and ordered and all((v[1:] < v[:-1]).all() for v in lists.values())
 
 
 def _thresholds(parts: dict[str, Array], levels: Array | None) -> Array:

@@ -103,6 +103,7 @@ def quantizer_bytes(
         return (json.dumps(fields, indent=2) + "\n").encode()
     if suffix == ".mat":
         fields |= {"partition": fields.pop("thresholds"), "codebook": fields.pop("levels")}
+        fields["qcs_version"] = fields.pop("version")  # A workspace may have its own "version".
         return variables.matlab_bytes(fields | {"note": _MATLAB_NOTE})
     edges = [-math.inf, *fields["thresholds"], math.inf]
     rows = zip(edges, edges[1:], fields["levels"], strict=False)
@@ -186,10 +187,10 @@ def _array_fields(file: Path, struct: str | None) -> list[Field]:
     with variables.open_variables(file) as everything:
         prefix = f"{struct}." if struct else ""
         found = {key: value for key, value in everything.items() if key.startswith(prefix)}
-        if struct in everything or file.suffix.lower() == ".npy":
-            found = {"thresholds": v for key, v in everything.items() if struct in (None, key)}
-        if {"version", "partition", "codebook", "scale"} == set(found):
-            _require_known_version(int(found["version"].read().item()))
+        if (lone := "array" if file.suffix.lower() == ".npy" else struct) in everything:
+            found = {"thresholds": everything[lone]}
+        if "qcs_version" in found:
+            _require_known_version(found["qcs_version"].read().item())
         fields = []
         for key, variable in found.items():
             name, size = key.rpartition(".")[2], math.prod(variable.shape)

@@ -17,8 +17,8 @@ from qcs.io.reading import FilePath, locate, naming
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": " "}
 _WRITTEN = (".npy", *_SEPARATORS, ".mat", ".wav", ".png")
-_FOREIGN = (".xlsx", ".xls", ".ods", ".pkl", ".pickle", ".h5", ".gz", ".zip", ".json")
-_FOREIGN += (".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".mp3", ".flac", ".ogg")
+_FOREIGN = {".xlsx", ".xls", ".ods", ".pkl", ".pickle", ".h5", ".gz", ".zip", ".json"}
+_FOREIGN |= {".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".mp3", ".flac", ".ogg"}
 
 
 def read_signal(

@@ -177,8 +177,8 @@ def _hdf5(file: IO[bytes]) -> dict[str, Variable]:
         return isinstance(item, h5py.Dataset) and not (item.external or item.is_virtual)
 
     def load_sparse(parts: dict[str, Any], shape: tuple[int, int]) -> Any:
-        data, rows, starts = (parts[k][()] if k in parts else [] for k in ("data", "ir", "jc"))
-        return sparse.csc_array((data, rows, starts), shape)
+        arrays = (parts[key][()] if key in parts else np.empty(0) for key in ("data", "ir", "jc"))
+        return sparse.csc_array(tuple(arrays), shape)
 
     def visit(path: str, item: Any) -> None:
         name = path.replace("/", ".")

@@ -113,17 +113,26 @@ def _match_levels(distinct: Array, levels: Array) -> Codes:
     room = np.minimum(gaps[:-1], gaps[1:])[nearest]
     distance = abs(distinct - ascending[nearest])
     valid = distance < room / 4
-    rough = np.flatnonzero(valid & (distance > 1e-6 * room))
-    if len(rough) > 4 * len(levels):  # too many spellings for so few levels
-        valid[rough] = False
-    else:
-        digit = np.maximum(_last_digit(distinct[rough]), _last_digit(ascending[nearest[rough]]))
-        valid[rough] = distance[rough] <= digit
+    rough = valid & (distance > 1e-6 * room)
+    if rough.sum() > 4 * len(levels):  # too many spellings for so few levels
+        valid &= ~rough
+    elif rough.any():
+        printed = _last_digit(distinct[valid], 1)
+        tabulated = _last_digit(ascending, 3)[nearest[valid]]
+        valid[valid] = ~rough[valid] | (distance[valid] < np.maximum(printed, tabulated))
     return np.where(valid, order[nearest], -1)
 
 
-def _last_digit(values: Array) -> Array:
-    """The unit of each value's last digit, counting at most the six that float32 keeps."""
-    parts = (f"{abs(value):.5e}".split("e") for value in values.tolist())
-    units = np.array([10.0 ** (int(power) + 2 - len(lead.rstrip("0"))) for lead, power in parts])
-    return np.asarray(np.maximum(np.minimum(units, 1), 1e-5 * abs(values)))
+def _last_digit(values: Array, fewest: int) -> Array:
+    """The unit of the last digit of values that were printed alike.
+
+    They have a fixed number of decimals, or of significant digits: from ``fewest`` to the six
+    that float32 keeps.
+    """
+    parts = [f"{abs(value):.5e}".split("e") for value in values.tolist()]
+    powers = np.array([int(power) for _, power in parts])
+    digits = np.array([max(len(lead.rstrip("0")) - 1, fewest) for lead, _ in parts])
+    lasts = (powers + 1 - digits)[values != 0]
+    decimals = 10.0 ** lasts.min(initial=0)
+    significant = np.where(values != 0, 10.0 ** (powers + 1 - digits.max()), 0)
+    return np.asarray(np.maximum(decimals, significant))
