@@ -14,7 +14,7 @@ def gaussian_matrix(m: int, n: int, seed: Seed = 0) -> Array:
     >>> qcs.gaussian_matrix(576, 768, seed=1).shape
     (576, 768)
     """
-    return np.random.default_rng(seed).standard_normal(_storable(m, n)[::-1]).T
+    return generator(seed).standard_normal(_storable(m, n)[::-1]).T
 
 
 def rademacher_matrix(m: int, n: int, seed: Seed = 0) -> Array:
@@ -25,9 +25,18 @@ def rademacher_matrix(m: int, n: int, seed: Seed = 0) -> Array:
     >>> np.unique(qcs.rademacher_matrix(8, 8))
     array([-1.,  1.])
     """
-    return np.where(
-        np.random.default_rng(seed).integers(2, size=_storable(m, n)[::-1], dtype=bool), 1.0, -1.0
-    ).T
+    heads = generator(seed).integers(2, size=_storable(m, n)[::-1], dtype=bool)
+    return np.where(heads, 1.0, -1.0).T
+
+
+def generator(seed: Seed) -> np.random.Generator:
+    """The random stream of a checked seed."""
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"seed must be an integer of at least 0 or a numpy Generator, got {seed!r}"
+        ) from None
 
 
 def _storable(m: int, n: int) -> tuple[int, int]:

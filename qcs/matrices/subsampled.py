@@ -9,6 +9,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from qcs import checks
 from qcs.arrays import Array, Indices, Seed
+from qcs.matrices.dense import generator
 
 
 class Subsampled(LinearOperator, ABC):  # type: ignore[misc]
@@ -32,7 +33,7 @@ class Subsampled(LinearOperator, ABC):  # type: ignore[misc]
     def draw(cls, m: int, n: int, seed: Seed) -> Self:
         """Random rows and signs."""
         cls.check_shape(m, n)
-        rng = np.random.default_rng(seed)
+        rng = generator(seed)
         return cls(np.flatnonzero(rng.permutation(n) < m), rng.choice([-1.0, 1.0], n))
 
     @abstractmethod

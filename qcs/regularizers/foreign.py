@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from qcs import checks
 from qcs.arrays import Array
-from qcs.regularizers.base import Derivative, Norm, Regularizer
+from qcs.regularizers.base import Derivative, Regularizer
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,10 @@ class Foreign(Regularizer):
         return float(self._method("normaliser")(n))
 
     def prox_derivative(self, v: Array, step: float) -> Derivative:
-        derivative: Derivative = self._method("prox_derivative")(v, step)
-        return derivative
+        if _ours(getattr(self.inner, "prox_derivative", self.prox)):
+            return super().prox_derivative(v, step)  # an inherited one belongs to another prox
+        derivative = self.inner.prox_derivative(v.copy(), step)
+        return lambda directions: np.array(derivative(directions.copy()))
 
     def _method(self, name: str) -> Any:
         """The user's own version of an optional method, or else the default on this wrapper."""
@@ -53,5 +57,10 @@ def as_regularizer(value: Any) -> Regularizer:
             "regularizer must be an object with value and prox methods, such as qcs.L1(); "
             f"got {value!r}"
         )
-    trusted = isinstance(value, Norm) or type(value).__module__.startswith("qcs.")
-    return value if trusted else Foreign(value)
+    # A subclass that replaces either method is another penalty, whatever its parent knows.
+    ours = isinstance(value, Regularizer) and _ours(value.value) and _ours(value.prox)
+    return value if ours else Foreign(value)
+
+
+def _ours(method: Any) -> bool:
+    return str(getattr(method, "__module__", "")).startswith("qcs.")

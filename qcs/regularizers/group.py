@@ -27,9 +27,8 @@ class GroupL12(Norm):
         if np.isscalar(groups):
             self.size = checks.integer("groups", groups)
         else:
-            self._labels = np.unique(checks.finite_array("groups", groups, 1), return_inverse=True)[
-                1
-            ]
+            labels = checks.finite_array("groups", groups, 1)
+            _, self._labels = np.unique(labels, return_inverse=True)
 
     def __repr__(self) -> str:
         return f"GroupL12({self.size or f'<{len(self._labels)} labels>'})"

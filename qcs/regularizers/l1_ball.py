@@ -8,6 +8,8 @@ import numpy as np
 from qcs.arrays import Array
 from qcs.regularizers.base import Derivative, Regularizer, soft_threshold
 
+RADIUS_ROUNDING = 1e-13  # relative
+
 
 @dataclass(frozen=True)
 class L1Ball(Regularizer):
@@ -16,7 +18,7 @@ class L1Ball(Regularizer):
     radius: float
 
     def value(self, x: Array) -> float:
-        return 0.0 if abs(x).sum() <= self.radius * (1 + 1e-13) else math.inf
+        return 0.0 if abs(x).sum() <= self.radius * (1 + RADIUS_ROUNDING) else math.inf
 
     def prox(self, v: Array, step: float) -> Array:
         # Guess the threshold as if all kept entries stayed. The guesses rise to the true one.

@@ -1,20 +1,23 @@
 """Dense linear algebra, in pieces short enough for Ctrl-C to be heard between them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from qcs import interrupt
 from qcs.arrays import Array
 from qcs.kernels import active_set
 
-_PIECE = 4e9  # multiplications
+PIECE = 4e9  # multiplications
 _PANEL = 768  # rows of a Cholesky factor
 
 
-def pieces(stop: int, cost: float, start: int = 0) -> list[slice]:
+def pieces(stop: int, cost: float, start: int = 0) -> Iterator[slice]:
     """Runs of rows, where each row takes ``cost`` multiplications."""
-    height = max(int(_PIECE / max(cost, 1)), 16)
-    return [slice(first, min(first + height, stop)) for first in range(start, stop, height)]
+    height = max(int(PIECE / max(cost, 1)), 16)
+    for first in range(start, stop, height):
+        interrupt.check()
+        yield slice(first, min(first + height, stop))
 
 
 def fill_gram(out: Array, rows: Array, start: int = 0) -> Array:
@@ -71,12 +74,14 @@ def conjugate_gradients(
 
     Unlike scipy's, it stops where rounding has made the curvature 0.
     """
-    x, r, direction = np.zeros_like(b), b.copy(), b.copy()
-    energy = float(b @ b)
+    unit = float(abs(b).max()) or 1.0
+    x, r, direction = np.zeros_like(b), b / unit, b / unit
+    energy = float(r @ r)
     goal = tol * tol * energy
     for _ in range(limit):
         if energy <= goal:
             break
+        interrupt.check()
         image = apply(direction)
         if not (curvature := float(direction @ image)) > 0:
             break
@@ -85,4 +90,4 @@ def conjugate_gradients(
         energy, previous = float(r @ r), energy
         direction *= energy / previous
         direction += r
-    return x, energy <= goal
+    return x * unit, energy <= goal

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from qcs.arrays import Array
 from qcs.regularizers.base import Norm
 from qcs.regularizers.l1 import L1
 from qcs.regularizers.l1_ball import L1Ball
@@ -15,7 +14,7 @@ from qcs.solvers.descent import descend
 from qcs.solvers.fista import accelerate
 from qcs.solvers.matrix import Dense, length
 from qcs.solvers.primal_dual import alternate
-from qcs.solvers.program import Point, Program
+from qcs.solvers.program import HUGE, Point, Program
 from qcs.solvers.run import OutOfIterationsError, Run
 from qcs.solvers.working_set import WorkingSet
 
@@ -28,23 +27,29 @@ class Driver:
     A first-order stage solves most problems. Where it slows, a second-order stage takes over.
     """
 
-    def __init__(self, program: Program, x0: Array | None, tol: float, limit: float) -> None:
-        self._program, self._tol, self._limit = program, tol, limit
-        self._point = program.point(program.origin() if x0 is None else x0)
+    def __init__(self, program: Program, start: Point, tol: float, limit: float) -> None:
+        self._program, self._point, self._tol, self._limit = program, start, tol, limit
         A, f = program.A, program.f
         blocks = f.blocks(A.shape[1]) if isinstance(A, Dense) and isinstance(f, Norm) else None
         self._working = WorkingSet(program, blocks) if blocks else None
         self._active: ActiveSet | None = None
+        self._u_size = program.y_norm ** (program.loss.degree - 1)
 
     def solve(self, lam: float) -> Run:
         """The run at ``lam``, done or not."""
         program = self._program
-        run = Run(program, lam or self._vanishing(), self._point, self._tol, self._limit)
+        weight = lam if lam > 1e-20 * program.A.scale * self._u_size else self._vanishing(lam)
+        run = Run(program, min(weight, HUGE), self._point, self._tol, self._limit)
         with suppress(OutOfIterationsError):
             if not run.offer(self._point):
                 self._stages(run, self._point)
         self._point = run.best.point
-        if not (lam or run.done) and length(self._point.r) <= program.noise(self._point.x):
+        x, r = self._point[:2]
+        if (
+            not (lam or run.done)
+            and length(r) <= program.noise(x)
+            and program.f.value(x) < math.inf
+        ):
             run.best = run.best._replace(scale=0.0, gap=0.0)  # an exact fit, if not the limit's
         return run
 
@@ -74,11 +79,11 @@ class Driver:
         if not run.done:
             newton.Newton(run).finish(point)
 
-    def _vanishing(self) -> float:
-        """A weight too small to change the objective, which picks the limit λ → 0⁺ among ties."""
-        program = self._program
-        if not isinstance(program.f, Norm):
-            return 0.0
-        norms = program.A.norms
-        least = float(norms.min(where=norms > 0, initial=program.A.scale))
-        return 1e-30 * least * math.pow(program.y_norm, program.loss.degree - 1)
+    def _vanishing(self, lam: float) -> float:
+        """At least a weight too small to change the objective, which picks the limit λ → 0⁺."""
+        A, f = self._program.A, self._program.f
+        if not isinstance(f, Norm):
+            return lam
+        least = float(A.norms.min(where=A.norms > 0, initial=A.scale))
+        steepness = f.value(np.resize([1.0, -1.0], A.shape[1])) / A.shape[1] or 1.0
+        return max(lam, 1e-30 * least * self._u_size / steepness)

@@ -1,12 +1,18 @@
 """Least squares."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse.linalg import LinearOperator, lsmr
 
-from qcs import checks
+from qcs import checks, interrupt
 from qcs.arrays import Array, MatrixLike
+from qcs.solvers import algebra
 from qcs.solvers.matrix import Dense, Matrix, as_matrix, length, magnitude
+from qcs.solvers.normal_equations import Term, factorise
+from qcs.solvers.path import in_units
+from qcs.solvers.program import ROUNDING
 from qcs.solvers.settings import TOL, Settings
 from qcs.solvers.solution import Solution
 
@@ -26,36 +32,69 @@ def least_squares(
     """
     matrix, (_, tol, limit) = as_matrix("A", A), Settings.of(None, tol, max_iter)
     data = checks.vector("y", y, matrix.shape[0], "one for each row of A")
-    a_unit, y_unit = matrix.scale or 1.0, magnitude(data) or 1.0
-    matrix, data = matrix.divided(a_unit), data / y_unit
-    if isinstance(matrix, Dense):
-        x, iterations = _direct(matrix, data), 1
-    else:
-        operator = LinearOperator(matrix.shape, matrix.dot, matrix.tdot, dtype=np.float64)
-        steps = int(min(limit, 1000 + 100 * min(matrix.shape)))
-        x, _, iterations, *_ = lsmr(operator, data, atol=1e-15, btol=1e-15, conlim=0, maxiter=steps)
+    a_power, y_power = (math.frexp(size)[1] - 1 for size in (matrix.scale, magnitude(data)))
+    y_unit = math.ldexp(1, y_power)
+    matrix, data = matrix.divided(math.ldexp(1, a_power)), data / y_unit
+    x, iterations = _solve(matrix, data, tol, limit)
     r = data - matrix.dot(x)
     objective = length(r) ** 2 / 2 * y_unit * y_unit
-    gap = _backward_error(matrix, data, r)
-    result = Solution(
-        x * (y_unit / a_unit), 0.0, objective, gap, iterations, gap <= tol, r * y_unit
-    )
+    gap = _backward_error(matrix, data, x)
+    answer = in_units(x, a_power, y_power)
+    result = Solution(answer, 0.0, objective, gap, iterations, gap <= tol, r * y_unit)
     return result.certified(tol, limit)
 
 
-def _direct(A: Dense, y: Array) -> Array:
+def _solve(A: Matrix, y: Array, tol: float, limit: float) -> tuple[Array, int]:
+    m, n = A.shape
+    if isinstance(A, Dense):
+        if 4 * m * n * min(m, n) <= algebra.PIECE:
+            return _by_svd(A, y), 1
+        # A larger SVD would be deaf to Ctrl-C for too long.
+        if system := factorise([Term(1.0, A, outer=m < n)], min(m, n)):
+            x = np.zeros(n)
+            for _ in range(system.rounds):
+                r = y - A.dot(x)
+                x += A.tdot(system.solve(r)) if m < n else system.solve(A.tdot(r))
+            return x, 1
+    steps = int(min(limit, 1000 + 100 * min(m, n)))
+    x, count = _by_lsmr(A, y, np.ones(n), steps)
+    if count < limit and _backward_error(A, y, x) > tol:
+        # Refine, with columns of equal size: a good fit comes before a short x.
+        step, more = _by_lsmr(A, y - A.dot(x), _units(A), int(min(limit - count, steps)))
+        x, count = x + step, count + more
+    return x, count
+
+
+def _by_svd(A: Dense, y: Array) -> Array:
     """The shortest x, unless finding it drops columns that are merely small."""
-    x, _, rank, _ = np.linalg.lstsq(A.array, y)
-    if rank < min(A.shape):
-        norms = np.where(A.norms > 0, A.norms, 1.0)
-        scaled, _, true_rank, _ = np.linalg.lstsq(A.array / norms, y)
-        x = scaled / norms if true_rank > rank else x
-    return np.asarray(x)
+    units = _units(A)
+    scaled, _, rank, _ = np.linalg.lstsq(A.array / units, y)
+    if rank < A.shape[1]:
+        x, _, kept, _ = np.linalg.lstsq(A.array, y)
+        if kept == rank:
+            return np.asarray(x + np.linalg.lstsq(A.array, y - A.dot(x))[0])
+    return np.asarray(scaled / units)
 
 
-def _backward_error(A: Matrix, y: Array, r: Array) -> float:
+def _by_lsmr(A: Matrix, y: Array, units: Array, steps: int) -> tuple[Array, int]:
+    def dot(v: Array) -> Array:
+        interrupt.check()
+        return A.dot(v / units)
+
+    operator = LinearOperator(A.shape, dot, lambda u: A.tdot(u) / units, dtype=np.float64)
+    x, _, count, *_ = lsmr(operator, y, atol=1e-15, btol=1e-15, conlim=0, maxiter=steps)
+    return x / units, count
+
+
+def _units(A: Matrix) -> Array:
+    return np.where(A.norms > 0, A.norms, 1.0)
+
+
+def _backward_error(A: Matrix, y: Array, x: Array) -> float:
     """Either y moves by r, or each column by its part along r."""
-    if not r.any():
+    if not (size := length(r := y - A.dot(x))):
         return 0.0
-    tilt = abs(A.tdot(r)) / np.where(A.norms > 0, A.norms, 1.0)
-    return min(length(r) / length(y), float(tilt.max()) / length(r))
+    tilt = float((abs(A.tdot(r)) / _units(A)).max())
+    # The rounding of r is no fault of x.
+    noise = ROUNDING * (length(y) + length(A.norms * x) * math.sqrt(len(x)))
+    return min(max(size - noise, 0) / length(y), max(tilt - noise, 0) / size)

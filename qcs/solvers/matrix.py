@@ -8,15 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from qcs import checks
+from qcs import checks, interrupt
 from qcs.arrays import Array, Indices, MatrixLike
 from qcs.kernels import columns
+
+_VECTORS = 8 * 16  # bytes that a solve takes for each row and column
+_PROBE = 0x9E3779B9  # a seed that a user's matrix is unlikely to share
 
 
 class Matrix(ABC):
     """A real m×n linear map."""
 
     shape: tuple[int, int]
+    norms: Array  # of each column, or an estimate of their root mean square for all
 
     @abstractmethod
     def dot(self, x: Array) -> Array:
@@ -27,12 +31,6 @@ class Matrix(ABC):
         """Aᵀu."""
 
     @cached_property
-    def norms(self) -> Array:
-        """The norm of each column, or an estimate of their root mean square for all."""
-        image = self.tdot(np.random.default_rng(0).standard_normal(self.shape[0]))
-        return np.broadcast_to(magnitude(image), self.shape[1])
-
-    @cached_property
     def scale(self) -> float:
         """The root mean square of the columns' norms."""
         return magnitude(self.norms)
@@ -40,7 +38,12 @@ class Matrix(ABC):
     def gather(self, indices: Indices, out: Array) -> None:
         """Copy columns into the rows of ``out``."""
         for row, index in zip(out, indices, strict=True):
+            interrupt.check()
             row[:] = self.dot(basis_vector(self.shape[1], index))
+
+    def general(self) -> "Matrix":
+        """This map, with a `tdot` that is exact for any u and not only for residuals."""
+        return self
 
     def divided(self, unit: float) -> "Matrix":
         """A/unit."""
@@ -51,14 +54,18 @@ class Divided(Matrix):
     """Another matrix, in other units."""
 
     def __init__(self, matrix: Matrix, unit: float) -> None:
-        self._matrix, self._unit = matrix, unit
+        # Half of the division comes before a product, so that it stays in range.
+        self._matrix, self._root = matrix, math.sqrt(unit)
         self.shape, self.norms = matrix.shape, matrix.norms / unit
 
     def dot(self, x: Array) -> Array:
-        return self._matrix.dot(x) / self._unit
+        return self._matrix.dot(x / self._root) / self._root
 
     def tdot(self, u: Array) -> Array:
-        return self._matrix.tdot(u) / self._unit
+        return self._matrix.tdot(u / self._root) / self._root
+
+    def general(self) -> Matrix:
+        return self._matrix.general().divided(self._root**2)
 
 
 class Dense(Matrix):
@@ -67,6 +74,8 @@ class Dense(Matrix):
     def __init__(self, name: str, value: MatrixLike) -> None:
         array = checks.real_array(name, value, 2)
         self.shape = array.shape[0], array.shape[1]
+        if not array.flags.forc:
+            checks.memory(array.nbytes, f"a contiguous copy of {name}")
         self._by_column = abs(array.strides[0]) < abs(array.strides[1])
         # Always a read-only view, so that the kernels compile once.
         self._data = np.require(
@@ -102,9 +111,15 @@ class Sparse(Matrix):
         checks.real_dtype(name, value.dtype)
         if value.ndim != 2:
             raise ValueError(f"{name} must be 2-dimensional, got shape {value.shape}")
+        checks.memory(24 * value.nnz + _VECTORS * sum(value.shape), _job(name, value))
         self.array = sparse.csc_array(value.astype(np.float64))
+        self.array.sum_duplicates()
         self.shape, self._transpose = self.array.shape, self.array.T
         checks.finite_array(f"the stored entries of {name}", self.array.data)
+        peak = float(abs(self.array.data).max(initial=0)) or 1.0
+        owners = np.arange(self.shape[1]).repeat(np.diff(self.array.indptr))
+        squares = np.bincount(owners, (self.array.data / peak) ** 2, self.shape[1])
+        self.norms = peak * np.sqrt(squares)
 
     def dot(self, x: Array) -> Array:
         return np.asarray(self.array @ x)
@@ -123,31 +138,32 @@ class Operator(Matrix):
         checks.real_dtype(name, np.dtype(getattr(value, "dtype", None)))
         self._name, self._operator = name, value
         self.shape = int(value.shape[0]), int(value.shape[1])
-        checks.memory(8 * 16 * sum(self.shape), f"a solve with {name} of shape {self.shape}")
-        self._last: tuple[Array, Array] | None = None
-        self._checked = False
+        checks.memory(_VECTORS * sum(self.shape), _job(name, value))
+        if 0 in self.shape:
+            return
+        # A wrong transpose would certify a wrong answer. Two products show it.
+        rng = np.random.default_rng(_PROBE)
+        u, x = (rng.standard_normal(size) for size in self.shape)
+        z, image = self.tdot(u), self.dot(x)
+        left, right = magnitude(z), magnitude(image)
+        if abs(u @ image - z @ x) > 1e-4 * (left * length(x) + right * length(u)):
+            raise ValueError(f"{name}.rmatvec is not the transpose of its matvec")
+        self.norms = np.broadcast_to(max(left, right * math.sqrt(len(u) / len(x))), len(x))
 
     def dot(self, x: Array) -> Array:
-        image = self._apply("matvec", x, self.shape[0])
-        if self._last and not self._checked and image.any():
-            # A wrong transpose would certify a wrong answer. Two products show it for free.
-            (u, z), self._checked, self._last = self._last, True, None
-            if abs(u @ image - z @ x) > 1e-5 * (abs(u) @ abs(image) + abs(z) @ abs(x)):
-                raise ValueError(f"{self._name}.rmatvec is not the transpose of its matvec")
-        return image
+        return self._apply("matvec", x, self.shape[0])
 
     def tdot(self, u: Array) -> Array:
-        image = self._apply("rmatvec", u, self.shape[1])
-        if not self._checked:
-            self._last = u.copy(), image.copy()
-        return image
+        return self._apply("rmatvec", u, self.shape[1])
 
     def _apply(self, method: str, vector: Array, size: int) -> Array:
+        if type(self._operator).__module__.startswith("qcs.matrices."):
+            return np.asarray(getattr(self._operator, method)(vector))
         try:
-            image = getattr(self._operator, method)(vector)
+            image = getattr(self._operator, method)(vector.copy())
         except (AttributeError, NotImplementedError) as error:
             raise ValueError(f"{self._name} must have a working {method}: {error}") from error
-        # A copy, since an operator may return its argument, or a buffer that it writes again.
+        # Copies, since an operator may write into its argument, or into a buffer that it keeps.
         return checks.vector(f"{self._name}.{method}", image, size, "as its shape says").copy()
 
 
@@ -166,6 +182,10 @@ def as_matrix(name: str, value: MatrixLike) -> Matrix:
     if 0 in matrix.shape:
         raise ValueError(f"{name} must have a row and a column, got shape {matrix.shape}")
     return matrix
+
+
+def _job(name: str, value: MatrixLike) -> str:
+    return f"a solve with {name} of shape {tuple(map(int, value.shape))}"
 
 
 def length(v: Array) -> float:

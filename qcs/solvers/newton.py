@@ -36,7 +36,7 @@ class Newton:
 
     def __init__(self, run: Run) -> None:
         self._run, self._program = run, run.program
-        self._direct = False
+        self._A, self._direct = run.program.A.general(), False
         self._sigma = self._tau = self._epsilon = 1.0
 
     def finish(self, start: Point) -> None:
@@ -80,7 +80,7 @@ class Newton:
 
     def _round(self, centre: Saddle) -> tuple[Saddle, int]:
         """The proximal step from ``centre``, and the Newton steps that it took."""
-        run, program, A = self._run, self._program, self._program.A
+        run, program, A = self._run, self._program, self._A
         sigma, u, z, settled = self._sigma, centre.u, A.tdot(centre.u), False
         for steps in range(_STEPS + 1):
             v = centre.x + sigma * z
@@ -124,7 +124,7 @@ class Newton:
 
     def _direction(self, derivative: Derivative, diagonal: float, spike: Array, b: Array) -> Array:
         """Solve (σAJAᵀ + diagonal·I + spike·spikeᵀ)d = b, iteratively for as long as that pays."""
-        A, m = self._program.A, len(b)
+        A, m = self._A, len(b)
 
         def apply(d: Array) -> Array:
             self._run.tick()

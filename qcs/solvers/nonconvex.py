@@ -8,7 +8,7 @@ from qcs import interrupt
 from qcs.arrays import Array
 from qcs.solvers.losses import SQUARED
 from qcs.solvers.matrix import length
-from qcs.solvers.relaxation import Relaxation
+from qcs.solvers.relaxation import Reduced, Relaxation
 from qcs.solvers.settings import Settings
 
 LIMIT = 1_000_000
@@ -24,7 +24,7 @@ def alternate(
     then gains momentum, which is dropped whenever it would raise the objective or the support
     changes. It ends at a fixed point of the plain iteration all the same.
     """
-    f, tol, limit = settings
+    (f, tol, limit), gradient = settings, Reduced(F).tdot
     w = previous = np.zeros(F.shape[1]) if start is None else start
     r = r_previous = F.fit(b, w)[1]
     gap, before, objective, age, longest, count = math.inf, math.inf, math.inf, 0, 0, 0
@@ -34,7 +34,7 @@ def alternate(
         if age:
             momentum = age / (age + 3)
             ahead, r_ahead = w + momentum * (w - previous), r + momentum * (r - r_previous)
-        new = f.prox(ahead + F.tdot(r_ahead) / F.kappa, lam / F.kappa)
+        new = f.prox(ahead + gradient(r_ahead) / F.kappa, lam / F.kappa)
         r_new = F.fit(b, new)[1]
         value = SQUARED.value(length(r_new)) + lam * f.value(new)
         if age and (value > objective * (1 + 1e-13) or ((new == 0) != (w == 0)).any()):

@@ -1,18 +1,22 @@
 """One factorisation of a weighted sum of Gram matrices."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from qcs import checks
+from qcs import checks, interrupt
 from qcs.arrays import Array
 from qcs.errors import ConvergenceError
 from qcs.solvers import algebra
-from qcs.solvers.matrix import Dense, Matrix, Sparse, basis_vector
+from qcs.solvers.matrix import Dense, Matrix, Sparse, basis_vector, magnitude
 
 _ASSEMBLED = 1024  # the largest system that is worth building from an operator's products
 _BAND = 2**24  # the most entries of a sparse system's band
+_ROUNDS = 8  # of refinement, at most
 
 Solve = Callable[[Array], Array]
 
@@ -30,35 +34,98 @@ class Term(NamedTuple):
             return self.weight * v
         return self.weight * (M.dot(M.tdot(v)) if self.outer else M.tdot(M.dot(v)))
 
+    def norms(self, size: int) -> Array:
+        """The square roots of the diagonal, or an estimate of their root mean square."""
+        if (M := self.matrix) is None:
+            return np.full(size, math.sqrt(self.weight))
+        outer = np.full(size, M.scale * math.sqrt(M.shape[1] / size))
+        return math.sqrt(self.weight) * (outer if self.outer else M.norms)
+
+    def height(self, size: int) -> int:
+        """The number of rows of `root`."""
+        return size if self.matrix is None else self.matrix.shape[self.outer]
+
+    def root(self, size: int) -> Array:
+        """An array B with this term = BᵀB."""
+        checks.memory(32 * size * self.height(size), "a QR decomposition")
+        columns = math.sqrt(self.weight) * np.eye(size)
+        if (M := self.matrix) is None:
+            return columns
+        return np.array([(M.tdot if self.outer else M.dot)(v) for v in columns]).T
+
     def rows(self) -> Any:
         """The stored matrix B with this term = weight·BBᵀ."""
         assert isinstance(self.matrix, Dense | Sparse)
         return self.matrix.array if self.outer else self.matrix.array.T
 
 
-def factorise(terms: list[Term], size: int) -> Solve:
-    """A solver for the sum of ``terms``. Raises ``LinAlgError`` if it finds the sum singular.
+class System(NamedTuple):
+    """An approximate solver, and the rounds of refinement that bring it to full precision."""
+
+    solve: Solve
+    rounds: int
+
+
+def factorise(terms: list[Term], size: int) -> System | None:
+    """A solver for the sum of ``terms``, or None if the sum is singular to within rounding.
 
     Small and dense systems are factored whole, and sparse ones if they have a narrow band.
     Anything else is solved anew each time, by conjugate gradients.
     """
-    stored = [term.matrix for term in terms if term.matrix is not None]
+    units = np.hypot.reduce([term.norms(size) for term in terms])
+    if not units.all():
+        return None
+    for method in (_normal, _orthogonal):
+        with suppress(np.linalg.LinAlgError), np.errstate(over="ignore", invalid="ignore"):
+            solve = method(terms, units)
+            # Refinement must remove any error from x. What it leaves is a null vector.
+            error = np.random.default_rng(0).standard_normal(size) / units
+            for rounds in range(1, _ROUNDS + 1):
+                error = error - solve(_product(terms, error))
+                if (left := magnitude(error * units)) < 1e-13:
+                    return System(solve, rounds)
+                if not left < 1e30:
+                    break
+    return None
+
+
+def _product(terms: list[Term], v: Array) -> Array:
+    return np.asarray(np.add.reduce([term.apply(v) for term in terms]))
+
+
+def _normal(terms: list[Term], units: Array) -> Solve:
+    size, stored = len(units), [term.matrix for term in terms if term.matrix is not None]
     if all(isinstance(M, Sparse) for M in stored) and (banded := _banded(terms, size)):
         return banded
     dense = any(isinstance(M, Dense) for M in stored)
     if size <= _ASSEMBLED or (dense and (size <= 8 * _ASSEMBLED or len(stored) == 1)):
-        factor = algebra.cholesky(_assembled(terms, size))
-        return lambda b: algebra.cholesky_solve(factor, b)
+        return partial(algebra.cholesky_solve, algebra.cholesky(_assembled(terms, size)))
 
     def iterate(b: Array) -> Array:
         x, solved = algebra.conjugate_gradients(
-            lambda v: np.add.reduce([term.apply(v) for term in terms]), b, 1e-13, 20 * size
+            lambda v: _product(terms, v / units) / units, b / units, 1e-14, 20 * size
         )
         if not solved:
-            raise ConvergenceError("conjugate gradients stalled on SR3's linear system", x)
-        return x
+            raise ConvergenceError(
+                "conjugate gradients stalled, as they do on a nearly singular system; if A and C "
+                "share no null vector, bring kappa·‖C‖² nearer to ‖A‖², or pass them as arrays",
+                x / units,
+            )
+        return x / units
 
     return iterate
+
+
+def _orthogonal(terms: list[Term], units: Array) -> Solve:
+    """The same factor from a QR decomposition, which survives terms of very different sizes."""
+    size = len(units)
+    if size * size * sum(term.height(size) for term in terms) > algebra.PIECE:
+        raise np.linalg.LinAlgError
+    stack = np.vstack([term.root(size) for term in terms])
+    factor = np.linalg.qr(stack[np.argsort(-abs(stack).max(axis=1))], mode="r")
+    if len(factor) < size or (abs(factor.diagonal()) < 1e-12 * units).any():
+        raise np.linalg.LinAlgError
+    return partial(algebra.cholesky_solve, np.ascontiguousarray(factor))
 
 
 def _assembled(terms: list[Term], size: int) -> Array:
@@ -72,7 +139,10 @@ def _assembled(terms: list[Term], size: int) -> Array:
             part = algebra.fill_gram(np.empty((size, size)), term.rows())
             part *= term.weight
         else:
-            part = np.array([term.apply(basis_vector(size, i)) for i in range(size)])
+            part = np.empty((size, size))
+            for i in range(size):
+                interrupt.check()
+                part[i] = term.apply(basis_vector(size, i))
         total = part if total is None else np.add(total, part, out=total)
     assert total is not None
     return total

@@ -1,19 +1,23 @@
 """A convex program along a path of weights, in any units."""
 
+import math
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from qcs import checks
 from qcs.arrays import Array
-from qcs.regularizers.base import Norm
+from qcs.regularizers.base import Derivative, Norm, Regularizer
 from qcs.regularizers.l1_ball import L1Ball
 from qcs.solvers.driver import Driver
 from qcs.solvers.losses import Loss
 from qcs.solvers.matrix import Matrix, magnitude
-from qcs.solvers.program import Program
+from qcs.solvers.program import HUGE, Program
 from qcs.solvers.settings import Settings
 from qcs.solvers.solution import Solution
 
 _SAFE = 1e25  # data within this factor of 1 is solved as it is; beyond, its powers could overflow
+_KNOWN = 1e70  # the range of sizes of x for a penalty that does not simply scale with x
 
 
 def solve_path(
@@ -29,14 +33,15 @@ def solve_path(
     if not (1 / _SAFE < a_unit < _SAFE and 1 / _SAFE < y_unit < _SAFE):
         return _rescaled(A, y, loss, lams, x0, settings)
     checks.memory(8 * count * (m + n), f"a path of {count} weights")
-    driver = Driver(Program(A, y.copy(), loss, f), x0, tol, limit)
+    program = Program(A, y.copy(), loss, f)
+    driver = Driver(program, program.start(float(lams.max()), x0), tol, limit)
     x, dual = np.empty((count, n)), np.empty((count, m))
     objective, gap, iterations = np.empty(count), np.empty(count), np.empty(count, np.intp)
     for i in lams.argsort()[::-1]:
         run = driver.solve(float(lams[i]))
         point, scale, gap[i] = run.best
         x[i], dual[i], iterations[i] = point.x, scale * point.u, run.iterations
-        objective[i] = run.program.objective(lams[i], point)
+        objective[i] = program.objective(float(lams[i]), point)
     return Solution(x, lams.copy(), objective, gap, iterations, bool(gap.max() <= tol), dual)
 
 
@@ -44,21 +49,62 @@ def _rescaled(
     A: Matrix, y: Array, loss: Loss, lams: Array, x0: Array | None, settings: Settings
 ) -> Solution:
     a_unit, y_unit, f = A.scale or 1.0, magnitude(y) or 1.0, settings.f
-    x_unit, u_unit = y_unit / a_unit, y_unit ** (loss.degree - 1)
+    # Powers of 2 change no digit, and their exponents cannot overflow on the way.
+    a_power, y_power = math.frexp(a_unit)[1] - 1, math.frexp(y_unit)[1] - 1
+    x_power, u_power = y_power - a_power, y_power * (loss.degree - 1)
+    f_power = x_power  # of the unit of f
     if isinstance(f, L1Ball):
-        settings, weights = settings._replace(f=L1Ball(f.radius / x_unit)), lams
-    elif isinstance(f, Norm):
-        weights = lams / a_unit / u_unit
-    else:
-        raise ValueError(
-            f"with {f!r}, the sizes of A and y must be within a factor {_SAFE:g} of 1; "
-            f"got {a_unit:g} and {y_unit:g}"
-        )
-    start = None if x0 is None else x0 / x_unit
-    unit = solve_path(A.divided(a_unit), y / y_unit, loss, weights, start, settings)
-    with np.errstate(over="ignore"):
-        x, objective = unit.x * x_unit, unit.objective * y_unit * u_unit
-    checks.finite_array("the answer, at these sizes of A and y,", x)
-    return Solution(
-        x, lams.copy(), objective, unit.gap, unit.iterations, unit.converged, unit.dual * u_unit
+        settings = settings._replace(f=L1Ball(float(_capped(np.array(f.radius), -x_power))))
+    elif not isinstance(f, Norm):
+        if not 1 / _KNOWN < y_unit / a_unit < _KNOWN:
+            raise ValueError(
+                f"with {f!r}, the sizes of A and y must be within a factor {_KNOWN:g} of each "
+                f"other; got {a_unit:g} and {y_unit:g}"
+            )
+        settings, f_power = settings._replace(f=_Stretched(f, math.ldexp(1, x_power))), 0
+    unit = solve_path(
+        A.divided(math.ldexp(1, a_power)),
+        np.ldexp(y, -y_power),
+        loss,
+        _capped(lams, f_power - y_power - u_power),
+        None if x0 is None else _capped(x0, -x_power),
+        settings,
     )
+    with np.errstate(over="ignore"):
+        objective = np.ldexp(unit.objective, y_power + u_power)
+    x, dual = in_units(unit.x, a_power, y_power), np.ldexp(unit.dual, u_power)
+    return replace(unit, x=x, lam=lams.copy(), objective=objective, dual=dual)
+
+
+def in_units(x: Array, a_power: int, y_power: int) -> Array:
+    """An answer for A/2^a_power and y/2^y_power, as one for A and y."""
+    power = math.frexp(peak := float(abs(x).max()))[1] + y_power - a_power
+    if peak and not -1021 <= power <= 1024:
+        raise ValueError(
+            f"x would be near 1e{power * math.log10(2):+.0f}, outside the range of double "
+            "precision; change the units of A or y"
+        )
+    return np.asarray(np.ldexp(x, y_power - a_power))
+
+
+def _capped(values: Array, power: int) -> Array:
+    """values·2^power, kept from overflowing."""
+    with np.errstate(over="ignore"):
+        return np.asarray(np.ldexp(values, power).clip(-HUGE, HUGE))
+
+
+@dataclass(frozen=True)
+class _Stretched(Regularizer):
+    """x ↦ f(unit·x)."""
+
+    f: Regularizer
+    unit: float
+
+    def value(self, x: Array) -> float:
+        return self.f.value(self.unit * x)
+
+    def prox(self, v: Array, step: float) -> Array:
+        return self.f.prox(self.unit * v, step * self.unit**2) / self.unit
+
+    def prox_derivative(self, v: Array, step: float) -> Derivative:
+        return self.f.prox_derivative(self.unit * v, step * self.unit**2)

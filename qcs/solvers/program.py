@@ -10,11 +10,12 @@ import numpy as np
 from qcs import checks
 from qcs.arrays import Array
 from qcs.regularizers.base import Norm, Regularizer, soft_threshold
-from qcs.regularizers.l1_ball import L1Ball
+from qcs.regularizers.l1_ball import RADIUS_ROUNDING, L1Ball
 from qcs.solvers.losses import Loss
 from qcs.solvers.matrix import Matrix, basis_vector, length
 
 ROUNDING = 8 * sys.float_info.epsilon
+HUGE = 1e200  # on data of moderate size, a larger weight or radius acts as this one does
 _REACH = 4  # how far, in sizes of x, the bound reaches for a penalty known only by its prox
 
 
@@ -58,6 +59,16 @@ class Program:
         for shift, image, _ in self._free_directions:
             x += (image @ self.y) * shift
         return x
+
+    def start(self, lam: float, x0: Array | None) -> Point:
+        """``x0``, unless it is so much worse than the origin that it would cost digits."""
+        origin = self.point(self.origin())
+        if x0 is None or abs(x0).max() > 1e50 * self.x_size(origin.x):
+            return origin
+        with np.errstate(over="ignore", invalid="ignore"):
+            warm = self.point(x0)
+            cost, bound = self.objective(lam, warm), 1e4 * abs(self.objective(lam, origin))
+        return warm if cost <= bound and math.isfinite(cost) else origin
 
     def objective(self, lam: float, point: Point) -> float:
         """L(r) + λf(x)."""
@@ -112,7 +123,9 @@ class Program:
             excess = lam * value - scale * float(tight @ x)
         elif isinstance(self.f, L1Ball):
             scale, tight = float(size > 0), soft_threshold(z, slack)
-            excess = scale * float(self.f.radius * abs(tight).max() - tight @ x)
+            # The radius has last digits too, which decide the objective when the fit is near exact.
+            radius = self.f.radius * (1 - RADIUS_ROUNDING)
+            excess = scale * max(radius * float(abs(tight).max()) - float(tight @ x), 0.0)
         else:
             # Only a residual has to be scaled into a dual vector. One from a stage is taken as is.
             scale = self.loss.dual_scale(u, self.y) if self.loss.degree == 1 else 1.0
@@ -130,7 +143,11 @@ class Program:
         nearby = self.f.prox(x + step * z, step * lam)
         move = x - nearby
         fall = lam * (value - self.f.value(nearby)) - float(z @ move)
-        return fall + reach * length(move) / step
+        # An entry whose column is short has further to go to change the fit.
+        norms = np.where(self.A.norms > 0, self.A.norms, self.A.scale or 1.0)
+        far = _REACH * max(length(norms * x), self.y_norm) * length(move / norms)
+        # The fall is negative only where value and prox disagree, which must not lower the gap.
+        return abs(fall) + max(reach * length(move), far) / step
 
     @cached_property
     def _free_directions(self) -> list[tuple[Array, Array, Array]]:

@@ -8,19 +8,22 @@ from numpy.typing import ArrayLike
 
 from qcs import checks
 from qcs.arrays import Array, MatrixLike
-from qcs.solvers.matrix import Matrix, as_matrix, basis_vector, length
+from qcs.solvers.matrix import Matrix, as_matrix, magnitude
 from qcs.solvers.normal_equations import Term, factorise
 
+_RANGE = 1e140  # beyond, the entries of H leave the range of double precision
 
-class Relaxation(Matrix):
-    """The least ½‖Ax − b‖² + (κ/2)‖Cx − w‖² over x is ½‖Fw − g‖². This object is that F.
+
+class Relaxation:
+    """The least ½‖Ax − b‖² + (κ/2)‖Cx − w‖² over x is ½‖Fw − g‖².
 
     With H = AᵀA + κCᵀC,
 
         F = [κAH⁻¹Cᵀ; √κ(I − κCH⁻¹Cᵀ)]        g = [b − AH⁻¹Aᵀb; √κCH⁻¹Aᵀb].
 
     It holds the one factorisation that SR3 needs: of H, or of AAᵀ + κI if that will do and is
-    smaller. Pass it to `sr3` in place of A to use it for many b.
+    smaller. Pass it to `sr3` in place of A to use it for many b. It reads A and C in place, so
+    leave them unchanged while it is in use.
 
     Examples
     --------
@@ -39,64 +42,93 @@ class Relaxation(Matrix):
         self.shape, self._root = (m + size, size), math.sqrt(self.kappa)
         self._wide = self.C is None and m < n
         terms = [Term(1.0, self.A, self._wide), Term(self.kappa, self.C)]
-        # A random x must come back from its own Ax and Cx. What does not is a null vector.
-        probe = np.random.default_rng(0).standard_normal(min(m, n) if self._wide else n)
-        try:
-            self._solve = factorise(terms, len(probe))
-            image = terms[0].apply(probe) + terms[1].apply(probe)
-            self._loss = length(self._solve(image) - probe) / length(probe)
-        except np.linalg.LinAlgError:
-            self._loss = math.inf
-        if not self._loss < 1e-5:
+        c_unit = self.C.scale if self.C else 1.0
+        for name, unit in (("A", self.A.scale), ("√kappa·C", self._root * c_unit)):
+            if unit and not 1 / _RANGE < unit < _RANGE:
+                raise ValueError(
+                    f"the size of {name} must be within a factor {_RANGE:g} of 1, got {unit:g}"
+                )
+        if (system := factorise(terms, m if self._wide else n)) is None:
             raise ValueError(
                 "A and C share a null vector, to within rounding, so x is not determined; add a "
                 "row to A or C that sees it, or bring kappa·‖C‖² nearer to ‖A‖²"
                 if self.C
                 else f"kappa is lost in rounding beside ‖A‖², and A is singular; got {kappa:g}"
             )
+        self._system = system
 
     def fit(self, b: Array | None, w: Array | None) -> tuple[Array, Array]:
         """The best x for ``b`` and ``w``, and g − Fw = [b − Ax; √κ(Cx − w)]. None stands for 0."""
-        A, C, kappa = self.A, self.C, self.kappa
+        A, C, kappa, (solve, rounds) = self.A, self.C, self.kappa, self._system
         b = np.zeros(A.shape[0]) if b is None else b
         w = np.zeros(self.shape[1]) if w is None else w
         if C is None:
             # Solving for x − w keeps its digits when κ is large.
-            misfit = b - A.dot(w) if w.any() else b
+            first = b - A.dot(w) if w.any() else b
             if self._wide:
-                dual = self._solve(misfit)
-                slack, misfit = A.tdot(dual), kappa * dual
+                slack = A.tdot(dual := solve(first))
+                for _ in range(rounds - 1):
+                    step = solve(first - A.dot(slack) - kappa * dual)
+                    dual, slack = dual + step, slack + A.tdot(step)
+                misfit = kappa * dual
             else:
-                slack = self._solve(A.tdot(misfit))
-                misfit = misfit - A.dot(slack)
+                slack, misfit = np.zeros_like(w), first
+                for _ in range(rounds):
+                    slack = slack + solve(A.tdot(misfit) - kappa * slack)
+                    misfit = first - A.dot(slack)
             return w + slack, np.concatenate([misfit, self._root * slack])
         x, misfit, slack = np.zeros(A.shape[1]), b, -w
-        for _ in range(1 if self._loss < 1e-13 else 2 if self._loss < 1e-8 else 3):
-            x = x + self._solve(A.tdot(misfit) - kappa * C.tdot(slack))
-            misfit, slack = b - A.dot(x), C.dot(x) - w
+        for done in range(1, rounds + 4):
+            # Updated, not recomputed, the residuals keep their digits where they are tiny.
+            step = solve(A.tdot(misfit) - C.tdot(kappa * slack))
+            change = C.dot(step)
+            x, misfit, slack = x + step, misfit - A.dot(step), slack + change
+            if done >= rounds and abs(change).max() <= 1e5 * abs(slack).max():
+                break
         return x, np.concatenate([misfit, self._root * slack])
-
-    def dot(self, x: Array) -> Array:
-        return -self.fit(None, x)[1]
-
-    def tdot(self, u: Array) -> Array:
-        # Exact for the residuals g − Fw and their sums, which are all that the solvers pass.
-        return self._root * u[self.A.shape[0] :]
-
-    @cached_property
-    def norms(self) -> Array:
-        """A bound on F's columns, since FᵀF is at most κI, and at most AᵀA if C = I."""
-        return (
-            np.full(self.shape[1], self._root) if self.C else np.minimum(self.A.norms, self._root)
-        )
 
     @property
     def F(self) -> Array:
         """F as an array."""
         rows, size = self.shape
         checks.memory(8 * rows * size, f"F, of shape {self.shape},")
-        return np.array([self.dot(basis_vector(size, j)) for j in range(size)]).T
+        columns = np.empty((size, rows))
+        Reduced(self).gather(np.arange(size), columns)
+        return columns.T
 
     def g(self, b: ArrayLike) -> Array:
         """g for the data ``b``."""
         return self.fit(checks.vector("b", b, self.A.shape[0], "one for each row of A"), None)[1]
+
+
+class Reduced(Matrix):
+    """F, as the solvers see it.
+
+    The residuals g − Fw span a subspace on which Fᵀ takes no solve. Most stages never leave it.
+    """
+
+    def __init__(self, relaxation: Relaxation, general: bool = False) -> None:
+        self._relaxation, self._general = relaxation, general
+        self.shape, self._root = relaxation.shape, math.sqrt(relaxation.kappa)
+
+    @cached_property
+    def norms(self) -> Array:  # type: ignore[override]
+        """An estimate if there is a C. Otherwise a bound, as FᵀF is at most κI and at most AᵀA."""
+        if self._relaxation.C is None:
+            return np.minimum(self._relaxation.A.norms, self._root)
+        size = self.shape[1]
+        image = self.dot(np.random.default_rng(0).standard_normal(size))
+        estimate = magnitude(image) * math.sqrt(len(image) / size)
+        return np.full(size, min(max(3 * estimate, 1e-12 * self._root), self._root))
+
+    def dot(self, x: Array) -> Array:
+        return -self._relaxation.fit(None, x)[1]
+
+    def tdot(self, u: Array) -> Array:
+        m = self._relaxation.A.shape[0]
+        if self._general:
+            u = self._relaxation.fit(u[:m], u[m:] / -self._root)[1]  # projects onto the subspace
+        return self._root * u[m:]
+
+    def general(self) -> Matrix:
+        return Reduced(self._relaxation, general=True)

@@ -12,7 +12,7 @@ from qcs.solvers import nonconvex
 from qcs.solvers.losses import SQUARED
 from qcs.solvers.matrix import length
 from qcs.solvers.path import solve_path
-from qcs.solvers.relaxation import Relaxation
+from qcs.solvers.relaxation import Reduced, Relaxation
 from qcs.solvers.settings import TOL, Settings
 from qcs.solvers.solution import Result
 
@@ -83,6 +83,9 @@ def sr3_path(
 ) -> SR3Solution:
     """`sr3` at each of ``lams`` with one factorisation, and a row for each in the order given.
 
+    A regularizer that is not convex starts every weight from ``w0``, so that each row is what
+    `sr3` gives.
+
     Examples
     --------
     >>> qcs.sr3_path(np.eye(2), [3.0, 4.0], [0.5, 1.75]).w.round(6)
@@ -110,7 +113,7 @@ def _solve(
     size = F.shape[1]
     start = None if w0 is None else checks.vector("w0", w0, size, "one for each row of C").copy()
     if settings.f.convex:
-        path = solve_path(F, F.g(data), SQUARED, lams, start, settings)
+        path = solve_path(Reduced(F), F.g(data), SQUARED, lams, start, settings)
         w, gap, iterations = path.x, path.gap, path.iterations
     else:
         settings.f.check_size(size)

@@ -1,0 +1,85 @@
+"""Generalised approximate message passing, with a prior that it learns as it goes.
+
+Two estimates inform each other: one of x from the prior, and one of Ax from the link's cells.
+Each is handed over with its own echo removed, and how that is done depends on A. For independent
+entries it is Onsager's correction; for orthogonal rows it is an extrinsic mean.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from qcs import interrupt
+from qcs.arrays import Array
+from qcs.errors import ConvergenceError
+from qcs.links.channel import Channel
+from qcs.scale_mixture import ScaleMixture
+from qcs.solvers.matrix import Matrix
+
+_DAMPINGS = (0.8, 0.4, 0.15)
+_STEPS = 200  # over the damping
+_EXACT = 1e-20  # a variance below this is rounding
+
+
+class Belief(NamedTuple):
+    """The estimate of x₀, and the squared error that the algorithm expects of it."""
+
+    x: Array
+    error: float
+    iterations: int
+
+
+def gamp(
+    A: Matrix, channel: Channel, bounds: tuple[Array, Array], orthogonal: bool, tol: float
+) -> Belief:
+    """Estimate a unit x₀ from the cells of Ax₀, until a step is ``tol`` of the expected error."""
+    for damping in _DAMPINGS:
+        with np.errstate(all="ignore"):
+            belief, settled = _iterate(A, channel, bounds, orthogonal, tol, damping)
+        if settled:
+            return belief
+    raise ConvergenceError(
+        "GAMP did not converge on this matrix. It needs independent centred entries or orthogonal "
+        "rows; the LASSO takes any",
+        belief,
+    )
+
+
+def _iterate(
+    A: Matrix,
+    channel: Channel,
+    bounds: tuple[Array, Array],
+    orthogonal: bool,
+    tol: float,
+    damping: float,
+) -> tuple[Belief, bool]:
+    (m, n), root = A.shape, math.sqrt(A.shape[1])  # x is held as √n·x₀, of mean square 1
+    prior, x, error = ScaleMixture.guess(m / n), np.zeros(n), 1.0
+    centre, p, variance, score = x, np.zeros(m), 1.0, np.zeros(m)
+    v, noise = x, 1.0
+    for count in range(1, int(_STEPS / damping)):
+        interrupt.check()
+        step = damping if count > 1 else 1.0
+        slope, curvature = channel.score(bounds, p, variance)
+        reach = n / (m * max(curvature, 1e-300))
+        heard = centre + (reach / root) * A.tdot(slope)
+        v = v + step * (heard - v)
+        noise += step * (max(reach - variance * orthogonal, _EXACT) - noise)
+        score = score + step * (slope - score)
+        previous, (x, error, prior) = x, prior.posterior(v, noise)
+        move = float((change := x - previous) @ change) / n
+        if not move < 1e3:
+            break
+        if move <= max(tol * error, _EXACT) * step * step:
+            # At a sound fixed point the data miss the model by what the model expects.
+            sound = error < 1e3 * _EXACT or float(slope @ slope) / m < 3 * curvature
+            return Belief(x / root, error, count), sound
+        centre, variance = x, max(error, _EXACT)
+        if orthogonal:
+            share = min(error / noise, 0.99)
+            centre, variance = (x - share * v) / (1 - share), variance / (1 - share)
+        p = A.dot(centre) / root
+        if not orthogonal:
+            p -= variance * score
+    return Belief(x / root, error, count), False

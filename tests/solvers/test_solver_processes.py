@@ -1,0 +1,92 @@
+"""Solvers among threads, forks, interrupts and read-only folders."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from solver_inputs import draw
+from solver_judges import STORAGE
+
+import qcs
+from qcs import interrupt
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
+
+
+def run(script, **options):
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=100, **options
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def test_threads_give_the_serial_answers():
+    A, y = draw("one_bit", 60, 90)
+    shared, variation = qcs.Relaxation(A), qcs.TotalVariation()
+
+    def solve(lam):
+        fits = qcs.sqrt_lasso(A, y, lam), qcs.lasso(A, y, lam, regularizer=variation)
+        return [fit.objective for fit in (*fits, qcs.sr3(shared, y, lam / 10))]
+
+    lams = np.linspace(0.2, 2, 8)
+    with ThreadPoolExecutor(4) as pool:
+        np.testing.assert_allclose(list(pool.map(solve, lams)), list(map(solve, lams)), 1e-8)
+
+
+@pytest.mark.parametrize(
+    "solve",
+    [
+        lambda A, y: qcs.sqrt_lasso(A, y, 0.1),
+        lambda A, y: qcs.lasso(A, y, 0.1, regularizer=qcs.Nuclear()),
+        lambda A, y: qcs.Relaxation(A),
+        lambda A, y: qcs.least_squares(STORAGE["sparse"](A), y),
+    ],
+)
+def test_a_solve_in_a_thread_stops_when_told(solve):
+    token = interrupt.signal.set(event := threading.Event())
+    event.set()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            solve(*draw("plain", 9, 16))
+    finally:
+        interrupt.signal.reset(token)
+
+
+@posix
+def test_fork_and_ctrl_c():
+    script = """
+import os, signal, threading, numpy as np, qcs
+A, y = qcs.gaussian_matrix(200, 300), np.ones(200)
+before = qcs.sqrt_lasso(A, y, 0.1).objective
+if not (child := os.fork()):
+    os._exit(int(abs(qcs.sqrt_lasso(A, y, 0.1).objective / before - 1) > 1e-8))
+assert os.waitpid(child, 0)[1] == 0
+signal.signal(signal.SIGINT, signal.default_int_handler)
+for delay in np.linspace(0.001, 0.05, 10):
+    try:
+        threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT)).start()
+        while True:
+            qcs.sqrt_lasso(A, y, 0.1)
+    except KeyboardInterrupt:
+        print(end=".")
+"""
+    assert run(script) == 10 * "."
+
+
+def test_no_writable_cache(tmp_path):
+    package = tmp_path / "qcs"
+    shutil.copytree(Path(qcs.__file__).parent, package, ignore=lambda *_: ["__pycache__"])
+    # A file where a folder should go stops the superuser too.
+    (blocked := package / "kernels" / "__pycache__").touch()
+    names = "HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "LOCALAPPDATA"
+    script = "import qcs; print(qcs.__file__, qcs.least_squares([[2]], [6]).x)"
+    output = run(script, cwd=tmp_path, env=os.environ | dict.fromkeys(names, str(blocked)))
+    assert output.endswith(f"{tmp_path.name}{os.sep}qcs{os.sep}__init__.py [3.]")
+    assert not list(tmp_path.rglob("*.nbi"))
