@@ -11,7 +11,7 @@ _GROUPED = re.compile(r"[+\-−]?\d{1,3}([.,'\xa0\u202f]\d{3})+([.,]\d+)?")
 _MISSING = re.compile(
     r"#[A-Z/0]+[!?]?|#{2,}|(?i:[+-]?nan|n/?a|null|none|<na>|missing|err:\d+)|[-?]+"
 )
-_STARTS_AS_NUMBER = re.compile(r"\W{0,3}\d(?!.*[^\W\d]{3})")
+_MISTYPED = re.compile(r"\W{0,3}\d(?!.*[^\W\d]{3})|\D*\d+[.,]\d+$")  # 1.O5, 3 mV, ca. 1.5
 
 
 def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -58,7 +58,7 @@ def is_number(cell: str) -> bool:
 
 def is_data(cell: str) -> bool:
     """Whether it is a number, a mistyped one, or a sign that one is missing: never a name."""
-    return bool(is_number(cell) or _MISSING.fullmatch(cell) or _STARTS_AS_NUMBER.match(cell))
+    return bool(is_number(cell) or _MISSING.fullmatch(cell) or _MISTYPED.match(cell))
 
 
 def to_number(cell: str) -> float:

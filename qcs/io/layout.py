@@ -44,6 +44,7 @@ def parse_table(lines: list[str], column: str | None = None) -> Table:
     """
     # A lone "" is how a missing value is written in a single column, so it stays.
     kept = [bool(line.strip(' \t;,|"\xa0')) or line == '""' for line in lines]
+    kept[0] &= not re.fullmatch('"?sep=."?', lines[0])  # a hint for Excel
     comments = []
     for index in [i for i, line in enumerate(lines) if "#" in line or "%" in line or "/" in line]:
         if mark := _COMMENT.match(lines[index]):

@@ -90,7 +90,7 @@ def _by_role(fields: list[Field]) -> dict[str, Array]:
             f"it has no levels, but has {quoted(others[0])}; rename that to level, or delete "
             "it to use the cells' centroids"
         )
-    marks = (_UNIT.search(field.name) for key, field in known.items() if key != "code")
+    marks = (_UNIT.search(field.name[:200]) for key, field in known.items() if key != "code")
     units = sorted({mark[1] or mark[2] or "" for mark in marks if mark})
     if len(units) > 1 and all(re.fullmatch("[mµμu]?V", unit) for unit in units):
         raise ValueError(f"it mixes the units {' and '.join(units)}; write it in one")

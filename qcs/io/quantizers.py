@@ -15,6 +15,7 @@ from qcs.io.atomic import write_files
 from qcs.io.c_header import c_header
 from qcs.io.cells import is_number, to_number
 from qcs.io.layout import read_lines
+from qcs.io.matlab import matlab_bytes
 from qcs.io.quantizer_fields import Field, build_quantizer, role
 from qcs.io.quantizer_tables import table_fields
 from qcs.io.reading import FilePath, locate, naming, quoted
@@ -104,7 +105,7 @@ def quantizer_bytes(
     if suffix == ".mat":
         fields |= {"partition": fields.pop("thresholds"), "codebook": fields.pop("levels")}
         fields["qcs_version"] = fields.pop("version")  # A workspace may have its own "version".
-        return variables.matlab_bytes(fields | {"note": _MATLAB_NOTE})
+        return matlab_bytes(fields | {"note": _MATLAB_NOTE})
     edges = [-math.inf, *fields["thresholds"], math.inf]
     rows = zip(edges, edges[1:], fields["levels"], strict=False)
     lines = (f"{lower!r},{upper!r},{level!r},{quantizer.scale!r}\n" for lower, upper, level in rows)
@@ -137,8 +138,8 @@ def quantizer_from_dict(data: Any, *, scale: float | None = None) -> Quantizer:
         data = data["quantizer"]
     if data.get("format") == FORMAT:
         _require_known_version(data.get("version"))
-        if missing := {"scale", "thresholds", "levels"} - set(data):
-            raise ValueError(f"the saved quantizer lacks {' and '.join(sorted(missing))}")
+        if missing := [key for key in ("scale", "thresholds", "levels") if data.get(key) is None]:
+            raise ValueError(f"the saved quantizer lacks {' and '.join(missing)}")
     fields = [
         Field(key, _json_numbers(key, value) if role(key) else np.empty(0))
         for key, value in data.items()
@@ -148,7 +149,7 @@ def quantizer_from_dict(data: Any, *, scale: float | None = None) -> Quantizer:
 
 
 def _require_known_version(version: Any) -> None:
-    if checks.integer("version", version) > VERSION:
+    if checks.number("version", version, 1) > VERSION:
         raise ValueError(
             f"it has quantizer format version {version}, and this qcs reads up to {VERSION}; "
             "upgrade qcs"

@@ -2,10 +2,11 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import IO, Any, NamedTuple
 
 from qcs import checks
 
@@ -16,6 +17,24 @@ MAX_PIXELS = 2**26
 MAX_BYTES = 2**32  # of a binary file, once decompressed
 MAX_TEXT_BYTES = 2**29
 MAX_TEXT_LINES = 2**24
+
+
+class Variable(NamedTuple):
+    """An array that has not been loaded yet."""
+
+    shape: tuple[int, ...]
+    load: Callable[[], Any]
+    stored: int | None = None  # the number of entries, if it is sparse
+
+    def read(self) -> Any:
+        """Its values as they are stored, in an array or a sparse matrix."""
+        require_room(self.shape if self.stored is None else [self.stored])
+        limit(max(self.shape, default=0), MAX_VALUES, "rows or columns")
+        with parsing("an array of numbers"):
+            values = self.load()
+            if hasattr(values, "check_format"):
+                values.check_format(full_check=True)
+        return values
 
 
 def locate(path: FilePath) -> tuple[Path, str | None]:
@@ -77,6 +96,12 @@ def read_text(path: Path, most: int = MAX_TEXT_BYTES) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ValueError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+
+
+def rewound(load: Callable[[IO[bytes]], Any], file: IO[bytes]) -> Any:
+    """What ``load`` makes of a file, from its start."""
+    file.seek(0)
+    return load(file)
 
 
 def quoted(text: object) -> str:

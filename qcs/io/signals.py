@@ -12,6 +12,7 @@ from qcs.arrays import Array
 from qcs.io import media, reading, variables
 from qcs.io.atomic import write_files
 from qcs.io.layout import parse_table, read_lines
+from qcs.io.matlab import matlab_bytes
 from qcs.io.media import SignalFormat as SignalFormat
 from qcs.io.reading import FilePath, locate, naming
 
@@ -106,7 +107,7 @@ def signal_bytes(path: FilePath, values: ArrayLike, *, like: SignalFormat | None
             rows = array.reshape(len(array), -1).tolist()
             return "".join(_SEPARATORS[suffix].join(map(repr, row)) + "\n" for row in rows).encode()
         if suffix == ".mat":
-            return variables.matlab_bytes({"x": array.reshape(len(array), -1)})
+            return matlab_bytes({"x": array.reshape(len(array), -1)})
         file = io.BytesIO()
         np.save(file, array)
         return file.getvalue()

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcs.arrays import Array
-from qcs.io.cells import cut, is_number, split, to_number
+from qcs.io.cells import cut, is_data, is_number, split, to_number
 from qcs.io.reading import listed, quoted, require_room
 
 _THOUSANDS = re.compile(r"\s*[+\-−]?[1-9]\d{0,2},\d{3}\s*")
@@ -54,7 +54,8 @@ class Table:
         self.named_width = len(headers[0]) if headers and len(headers[0]) > 1 else None
         indexed = len(filled) > 1 and filled[0] == 0 and self.name(0) in ("", "Unnamed: 0")
         indexed = indexed and bool(self.name(filled[1])) and self._counts_rows()
-        self.columns = filled[indexed:]
+        named = [index for index in range(self.width) if self.name(index)]
+        self.columns = list(range(filled[indexed], max(filled + named) + 1))
 
     def name(self, index: int) -> str:
         """The header of a column, or an empty string."""
@@ -62,9 +63,12 @@ class Table:
 
     def pick(self, column: str | None) -> int:
         """The column with this name or, failing that, this number from 1."""
-        if column is None and len(self.columns) == 1:
-            return self.columns[0]
-        if column is not None:
+        if column is None:
+            rows = list(split(self.rows[:100] + self.rows[-100:], self.separator))
+            candidates = [index for index in self.columns if not _is_prose(rows, index)]
+            if len(candidates) == 1:
+                return candidates[0]
+        else:
             for names in self.headers:
                 for spell in (str, lambda name: name.strip().casefold()):
                     found = [i for i in self.columns if spell(names[i]) == spell(column)]
@@ -165,3 +169,9 @@ class Table:
                     f"line {place} has {len(row)} cells where {expected} are expected"
                     + hint * (self.separator == "," and len(row) > expected)
                 )
+
+
+def _is_prose(rows: list[list[str]], index: int) -> bool:
+    """Whether a column holds labels or remarks, and so cannot be the signal."""
+    cells = [row[index].strip() for row in rows if index < len(row)]
+    return any(cells) and not any(map(is_data, cells))

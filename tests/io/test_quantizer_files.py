@@ -151,7 +151,7 @@ def test_unit_designs_need_no_scale(load, levels):
         ('{"thresholds": [NaN, 0]}', "'nan' at index 0"),
         ('{"thresholds": [0], "thresholds": [1]}', "twice"),
         ('{"thresholds": [0,]}', "line 1, column 1[89]"),
-        ('{"format": "qcs-quantizer", "version": 1, "thresholds": [0]}', "lacks levels"),
+        ('{"format": "qcs-quantizer", "version": 1, "thresholds": [0]}', "lacks scale and levels"),
         pytest.param("[" * 10**5, "nested too deeply", id="deep"),
     ],
 )
