@@ -55,6 +55,7 @@ def parse_table(lines: list[str], column: str | None = None) -> Table:
     separator = find_separator(sample)
     start = _first_row(rows, sample, separator)
     above = [text for number, text in comments if number < places[start]][-1:] + rows[:start]
+    stacked = start > 1 and places[start] - places[start - 2] == 2
     places, rows = places[start:], rows[start:]
 
     doubt = ""
@@ -64,6 +65,8 @@ def parse_table(lines: list[str], column: str | None = None) -> Table:
             doubt += "decimal comma, put a name on a line above it"
         separator = WHOLE_LINE if decimal else separator
     headers = [cut(line, separator) for line in reversed(above[-3:])]
+    if stacked and separator == WHOLE_LINE:
+        _require_one_name(headers[1][0], headers[0][0], int(places[0]) - 1, column)
     if _is_numbered_header(rows, separator, int(places[0]), column, named=start > 0):
         headers, places, rows = [cut(rows[0], separator)], places[1:], rows[1:]
     elif not (headers and len(headers[0]) >= len(cut(rows[0], separator))):
@@ -115,6 +118,15 @@ def _require_no_names(rows: list[str], separator: str, place: int) -> None:
                 f"line {place} has {reading.quoted(first)} among numbers; correct it, delete the "
                 "line if it is a title, or start every name with a letter if it is the header"
             )
+
+
+def _require_one_name(upper: str, lower: str, place: int, column: str | None) -> None:
+    """Refuse text right under a one-word name, where it may stand in for the first value."""
+    if re.fullmatch(r"\w+", upper) and (column or "").casefold() != lower.casefold():
+        raise ValueError(
+            f"line {place} has {reading.quoted(lower)} under {reading.quoted(upper)}; correct it "
+            "if it is a value, or give it as column (--column) if it is the header"
+        )
 
 
 def _has_decimal_commas(rows: list[str], above: list[str]) -> bool | None:
