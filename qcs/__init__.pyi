@@ -28,11 +28,16 @@ from .figures.curves import plot_curves as plot_curves
 from .figures.gain import plot_gain_loss as plot_gain_loss
 from .figures.landscape import plot_landscape as plot_landscape
 from .figures.phase import plot_phase_diagram as plot_phase_diagram
+from .figures.recovery import plot_recovery as plot_recovery
 from .figures.staircase import plot_quantizer as plot_quantizer
+from .io.captures import load_capture as load_capture
+from .io.captures import save_capture as save_capture
+from .io.codes import read_codes as read_codes
 from .io.quantizers import load_quantizer as load_quantizer
 from .io.quantizers import save_quantizer as save_quantizer
 from .io.signals import read_matrix as read_matrix
 from .io.signals import read_signal as read_signal
+from .io.signals import signal_format as signal_format
 from .io.signals import write_signal as write_signal
 from .links.base import Link as Link
 from .links.clip import Clip as Clip
@@ -42,6 +47,7 @@ from .links.linear import Linear as Linear
 from .links.quantizer import Quantizer as Quantizer
 from .links.relu import ReLU as ReLU
 from .links.sign import Sign as Sign
+from .matrices.deferred import deferred_matrix as deferred_matrix
 from .matrices.dense import gaussian_matrix as gaussian_matrix
 from .matrices.dense import rademacher_matrix as rademacher_matrix
 from .matrices.subsampled import dct_matrix as dct_matrix
@@ -54,6 +60,10 @@ from .priors.piecewise_constant import PiecewiseConstant as PiecewiseConstant
 from .priors.sparse_gaussian import SparseGaussian as SparseGaussian
 from .priors.ternary import SparseTernary as SparseTernary
 from .problem import Problem as Problem
+from .recovery.capture import Capture as Capture
+from .recovery.capture import measure as measure
+from .recovery.recover import recover as recover
+from .recovery.result import Recovery as Recovery
 from .regularizers.base import Regularizer as Regularizer
 from .regularizers.fused import FusedLasso as FusedLasso
 from .regularizers.group import GroupL12 as GroupL12

@@ -78,6 +78,18 @@ class Converter:
         }
         return catalog.link_named(name, levels, scale=self.scale, noise=self.noise, **faults)
 
+    def quantizer(self, name: str) -> "tuple[str, qcs.Quantizer]":
+        """A label and a bare quantizer, for a command that takes noise and no other fault."""
+        label, link = self.link(name)
+        if isinstance(link, qcs.FrontEnd) and link == qcs.FrontEnd(link.quantizer, self.noise):
+            link = link.quantizer
+        if not isinstance(link, qcs.Quantizer):
+            raise ValueError(
+                "this command takes lloyd-max, uniform or a table, without --gain, --dither or "
+                f"bit errors; got {name}"
+            )
+        return label, link
+
 
 @Parameter(name="*", group=Group("Input files", sort_key=3))
 @dataclass(frozen=True, kw_only=True)

@@ -38,7 +38,9 @@ class Output:
         """Refuse, before any work, outputs that could not be written or would destroy an input."""
         if self.plot:
             checks.choice("the plot's suffix", self.plot.suffix.lower(), (".png", ".pdf", ".svg"))
-        taken = [Path(path).resolve() for path in inputs if path]
+        # An input may be FILE:NAME.
+        names = [name for path in inputs if path for name in (path, str(path).rpartition(":")[0])]
+        taken = [Path(name).resolve() for name in names]
         for path in filter(None, (self.plot, *others)):
             require_writable(path)
             if path.resolve() in taken:

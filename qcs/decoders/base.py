@@ -31,6 +31,7 @@ class Decoded(NamedTuple):
     x: Array
     gap: Values = math.nan
     cost: Values = math.nan
+    error: Values = math.nan  # ‖x − x₀‖², as a decoder that can tell expects it to be
 
 
 Solver = Callable[[Measurement, Array], Decoded]

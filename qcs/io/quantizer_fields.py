@@ -49,7 +49,7 @@ def build_quantizer(fields: list[Field], scale: float | None) -> Quantizer:
     if len(stated):
         if scale not in (None, stated[0]):
             raise ValueError(
-                f"it states a scale of {stated[0]:g}, so leave out scale (--table-scale) {scale:g}"
+                f"it states a scale of {stated[0]:g}, so leave out scale (--scale) {scale:g}"
             )
         scale = float(stated[0])
     if _runs_downwards(parts):
@@ -143,10 +143,10 @@ def _require_unit_scale(thresholds: Array, levels: Array | None) -> None:
     if crowded or np.median(abs(edges)) > 8 or (len(edges) > 1 and abs(edges).max() < 0.05):
         raise ValueError(
             f"{span}, which does not suit an input of RMS 1; give the input's RMS in the same "
-            "units as scale (--table-scale)"
+            "units as scale (--scale)"
         )
     if edges[0] >= 0 and (len(edges) > 1 if levels is None else (levels > 0).all()):
         raise ValueError(
             f"{span}, like the positive half of a symmetric table; add the negative half, or "
-            "give scale (--table-scale) to take it as it stands"
+            "give scale (--scale) to take it as it stands"
         )

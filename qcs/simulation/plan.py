@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from qcs import checks
 from qcs.decoders.base import Decoder
 from qcs.decoders.predict import checked
+from qcs.links.base import Link
 from qcs.priors.base import share_of
 from qcs.problem import Problem
 from qcs.simulation.trial import Case, Experiment
@@ -41,7 +42,9 @@ def plan(requests: Sequence[Request], seed: int) -> list[tuple[Experiment, list[
         m = share_of(n, problem.delta)
         checks.memory(64 * (m + n), f"a trial at n = {n}, m = {m}")
         decoder, lams = decoder.tuned(problem, lams, Sampling(n if n <= 2 * _SMALL else None))
-        case = Case(problem.link, decoders[_place(decoders, decoder)], lams, _tolerance(problem, n))
+        case = Case(
+            problem.link, decoders[_place(decoders, decoder)], lams, tolerance(problem.link, n)
+        )
         groups.setdefault(_place(settings, (problem.prior, problem.matrix, m, n)), {})[index] = case
     return [
         (Experiment(*settings[place], seed, tuple(cases.values())), list(cases))  # type: ignore[call-arg]
@@ -49,9 +52,9 @@ def plan(requests: Sequence[Request], seed: int) -> list[tuple[Experiment, list[
     ]
 
 
-def _tolerance(problem: Problem, n: int) -> float:
+def tolerance(link: Link, n: int) -> float:
     """A gap that moves the error by far less than its sampling noise."""
-    return 1e-8 if n <= _SMALL else min(max(1e-3 * math.sqrt(problem.link.nsr), 1e-8), 1e-4)
+    return 1e-8 if n <= _SMALL else min(max(1e-3 * math.sqrt(link.nsr), 1e-8), 1e-4)
 
 
 def _place(known: list[Any], item: Any) -> int:

@@ -8,7 +8,7 @@ from qcs import interrupt
 from qcs.arrays import Array
 from qcs.solvers.matrix import Matrix, length
 
-_PATIENCE = 30  # steps without a better fit
+_PATIENCE = 60  # steps without a better fit
 _STEPS = 1000
 
 

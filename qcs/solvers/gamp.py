@@ -65,7 +65,7 @@ def _iterate(
         reach = n / (m * max(curvature, 1e-300))
         heard = centre + (reach / root) * A.tdot(slope)
         v = v + step * (heard - v)
-        noise += step * (max(reach - variance * orthogonal, _EXACT) - noise)
+        noise = (1 - step) * noise + step * max(reach - variance * orthogonal, _EXACT)
         score = score + step * (slope - score)
         previous, (x, error, prior) = x, prior.posterior(v, noise)
         move = float((change := x - previous) @ change) / n

@@ -113,7 +113,7 @@ def test_arrays(tmp_path):
 def test_a_table_in_other_units_needs_its_scale(load, unit):
     thresholds = unit * qcs.lloyd_max(bits=3).thresholds
     text = "threshold\n" + "\n".join(map(repr, thresholds.tolist()))
-    with pytest.raises(ValueError, match=r"scale \(--table-scale\)"):
+    with pytest.raises(ValueError, match=r"scale \(--scale\)"):
         load(text)
     expected = qcs.Quantizer(thresholds, scale=unit)
     assert load(text, scale=unit) == load(f"# scale = {unit}\n{text}") == expected

@@ -1,0 +1,52 @@
+"""GAMP."""
+
+from dataclasses import dataclass
+
+from qcs.arrays import Array, MatrixLike
+from qcs.decoders.base import Decoded, Decoder, Measurement, Solver
+from qcs.errors import NoTheoryError
+from qcs.links.channel import Channel
+from qcs.priors.base import Prior
+from qcs.problem import Problem
+from qcs.theory.prediction import Prediction, angle
+from qcs.theory.sampled import Sampling
+from qcs.theory.state_evolution import state_evolution
+
+
+@dataclass(frozen=True)
+class GAMP(Decoder):
+    """Message passing that uses the quantizer's cells, and learns a Gaussian mixture as its prior.
+
+    It needs no tuning, and no undoing of μ. The matrix must have independent entries or orthogonal
+    rows; on another it may raise `ConvergenceError`. Its prediction is by state evolution.
+
+    Examples
+    --------
+    >>> problem = qcs.Problem(qcs.lloyd_max(bits=3), qcs.SparseGaussian(rho=0.05), delta=0.5)
+    >>> [round(qcs.predict(problem, decoder=d).snr, 1) for d in (qcs.SqrtLasso(), qcs.GAMP())]
+    [16.6, 25.9]
+    """
+
+    weighted = False
+
+    def solver(self, A: MatrixLike, prior: Prior | None) -> Solver:
+        from qcs.solvers.gamp import gamp
+        from qcs.solvers.matrix import as_matrix
+        from qcs.solvers.spectrum import has_orthogonal_rows
+
+        matrix = as_matrix("A", A)
+        orthogonal = has_orthogonal_rows(matrix)
+
+        def solve(data: Measurement, lams: Array) -> Decoded:
+            channel = Channel.of(data.link)
+            bounds = channel.bounds(data.y, data.link.mu)
+            belief = gamp(matrix, channel, bounds, orthogonal, max(data.tol, 1e-5))
+            return Decoded(belief.x[None], error=belief.error)
+
+        return solve
+
+    def predict(self, problem: Problem, lam: Array | None, sampling: Sampling) -> Prediction:
+        if (law := problem.prior.law) is None:
+            raise NoTheoryError(f"GAMP with {problem.prior!r}, which has no exact law")
+        error = state_evolution(law, Channel.of(problem.link), problem.delta, problem.orthogonal)
+        return Prediction(error, angle=float(angle(error, 1 - error)))

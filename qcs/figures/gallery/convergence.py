@@ -1,0 +1,45 @@
+"""Simulation closing on theory as n grows."""
+
+from typing import Any
+
+import qcs
+from qcs.figures import style
+from qcs.figures.gallery.plate import Plate, plate_of
+
+_TRIALS = {
+    100: 200,
+    316: 200,
+    1000: 100,
+    3162: 20,
+    10**4: 20,
+    31623: 16,
+    10**5: 8,
+    316228: 4,
+    10**6: 4,
+}
+
+
+def towards_theory(quick: bool, **options: Any) -> Plate:
+    """One bit at λ = 1.2. The band is the spread of single trials, and the bars that of their mean."""
+    problem = qcs.Problem(qcs.Sign(noise=0.3), qcs.SparseGaussian(rho=0.15), delta=0.75)
+    sizes = {100: 8, 1000: 4, 10**4: 2} if quick else _TRIALS
+    runs = {n: qcs.simulate(problem, n, 1.2, trials, **options) for n, trials in sizes.items()}
+    limit = qcs.predict(problem, 1.2)
+    points = {n: qcs.Outcome("", problem, qcs.SqrtLasso(), limit, run) for n, run in runs.items()}
+    figure, rows = plate_of([qcs.Curve.through("limit, and mean ± s.e.", "n", points)])
+    (ax,), spreads = figure.axes, [run.errors.std(ddof=1) for run in runs.values()]
+    edges = [
+        [run.error + side * s for run, s in zip(runs.values(), spreads, strict=True)]
+        for side in (-1, 1)
+    ]
+    with style.styled():
+        band = ax.fill_between(list(runs), *edges, color=style.COLOURS[0], alpha=0.15, linewidth=0)
+        line, markers = ax.lines[0], ax.lines[-1]
+        labels = ["predicted limit", "simulated mean ± s.e.", "± s.d. of single trials"]
+        style.legend(ax, [line, markers, band], labels)
+        ax.set_ylim(min(edges[0]) - 0.02, max(edges[1]) + 0.02)
+    details = [
+        {"trials": len(run.errors), "deviation": spread, "method": run.method}
+        for run, spread in zip(runs.values(), spreads, strict=True)
+    ]
+    return Plate(figure, [{**row, **more} for row, more in zip(rows, details, strict=True)])

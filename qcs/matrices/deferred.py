@@ -1,0 +1,150 @@
+"""A Gaussian matrix that is drawn only along the directions asked for.
+
+The idea is Y. M. Lu's "Householder Dice" (IEEE Trans. Inf. Theory 67(12), 2021). Each side keeps a
+basis of the vectors that it was given, and their images. The part of a vector outside that basis
+gets a fresh Gaussian image, corrected to agree with what the other side has already revealed.
+"""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator
+
+from qcs import checks
+from qcs.arrays import Array, Seed
+from qcs.errors import TooLargeError
+
+_CHUNK = 2**14  # columns of the history that are read twice while they are in cache
+_SHARE = 2**17  # columns that a thread takes at a time, each with its own random stream
+_KNOWN = 1e-12  # a vector this close to the basis, relatively, lies in it
+_HISTORY = 4e9  # bytes that the history may take, if that allows the least number of products
+_LEAST, _MOST = 128, 600  # products
+
+
+def capacity(m: int, n: int) -> int:
+    """The number of products, of A and Aᵀ together, that a deferred matrix remembers."""
+    return int(min(max(_HISTORY / (8 * (m + n)), _LEAST), _MOST))
+
+
+class Space:
+    """One side of the matrix: a basis of its inputs, and the images that come from the other."""
+
+    def __init__(self, size: int, rows: int, rng: np.random.Generator) -> None:
+        self.size, self.count = size, 0
+        # Memory is taken only as rows are written. The padding keeps rows apart in the cache.
+        self.basis, self.images = (np.empty((rows, size + 24))[:, :size] for _ in range(2))
+        self.gram = np.eye(rows)  # the basis is orthonormal only up to rounding
+        self._shares = list(zip(range(0, size, _SHARE), rng.spawn(-(-size // _SHARE)), strict=True))
+
+    def coordinates(self, overlaps: Array) -> Array:
+        """Of a vector's projection on the basis, from its products with the basis."""
+        return np.asarray(np.linalg.solve(self.gram[: self.count, : self.count], overlaps))
+
+    def total(self, work: Callable[[slice, np.random.Generator], Any]) -> Any:
+        """The sum of ``work`` over the chunks, in an order that no number of threads changes."""
+
+        def share(start: int, rng: np.random.Generator) -> Any:
+            firsts = range(start, min(start + _SHARE, self.size), _CHUNK)
+            return sum(work(slice(first, first + _CHUNK), rng) for first in firsts)
+
+        if len(self._shares) == 1:
+            return share(*self._shares[0])
+        with ThreadPoolExecutor(min(len(self._shares), os.cpu_count() or 1)) as pool:
+            return sum(pool.map(share, *zip(*self._shares, strict=True)))
+
+
+class Deferred(LinearOperator):  # type: ignore[misc]
+    """An m×n operator with exactly the law of a matrix of independent standard normal entries."""
+
+    def __init__(self, m: int, n: int, seed: Seed) -> None:
+        m, n = checks.integer("m", m), checks.integer("n", n)
+        super().__init__(np.float64, (m, n))
+        rows = capacity(m, n) // 2 + 1
+        checks.memory(16 * rows * (m + n), f"the history of a deferred {m}×{n} matrix")
+        self._rng, self._lock = np.random.default_rng(seed), threading.Lock()
+        self._sides = [Space(size, rows, self._rng) for size in (n, m)]
+        self._whole: Array | None = None
+
+    def _matvec(self, x: Array) -> Array:
+        return self._product(checks.finite_array("x", x).ravel(), False)
+
+    def _rmatvec(self, y: Array) -> Array:
+        return self._product(checks.finite_array("y", y).ravel(), True)
+
+    def _product(self, x: Array, transposed: bool) -> Array:
+        with self._lock:
+            if self._sides and self._sides[transposed].count == len(self._sides[0].gram):
+                self._whole, self._sides = self._completed(), []
+            if self._whole is not None:
+                return x @ self._whole if transposed else self._whole @ x
+            return _reveal(x, self._sides[transposed], self._sides[not transposed])
+
+    def _completed(self) -> Array:
+        """The whole matrix, given all that has been revealed of it."""
+        (m, n), (right, left) = self.shape, self._sides
+        try:
+            checks.memory(24 * m * n, "storing the matrix instead")
+        except TooLargeError as error:
+            raise TooLargeError(
+                f"the solve needs more than the {capacity(m, n)} products that a deferred matrix "
+                f"remembers, as happens near and below lam_crit, and {error}"
+            ) from None
+        whole = self._rng.standard_normal((m, n))
+        for view, side, other in ((whole, right, left), (whole.T, left, right)):
+            basis = side.basis[: side.count]
+            view += (other.images[: side.count].T - view @ basis.T) @ side.coordinates(basis)
+        return whole
+
+
+def _reveal(x: Array, source: Space, target: Space) -> Array:
+    """The image of ``x``. What is new in it joins the history."""
+    t, s = source.count, target.count
+    basis, new = source.basis[:t], source.basis[t]
+    known = source.coordinates(source.total(lambda part, _: basis[:, part] @ x[part]))
+
+    def split(part: slice, _: object) -> Array:
+        rest = np.subtract(x[part], known @ basis[:, part], out=new[part])
+        return np.concatenate([source.basis[: t + 1, part] @ rest, source.images[:s, part] @ rest])
+
+    overlaps, required = np.split(source.total(split), [t + 1])
+    size = float(np.sqrt(overlaps[t]))
+    if size <= _KNOWN * np.sqrt(known @ known):
+        return np.asarray(known @ target.images[:t])
+    new /= size
+    source.gram[t, :t] = source.gram[:t, t] = overlaps[:t] / size
+    source.count += 1
+    fresh, image, weights = target.images[t], np.empty(target.size), np.append(known, size)
+
+    def draw(part: slice, rng: np.random.Generator) -> Array:
+        return target.basis[:s, part] @ rng.standard_normal(out=fresh[part])
+
+    correction = target.coordinates(required / size - target.total(draw))
+
+    def combine(part: slice, _: object) -> int:
+        fresh[part] += correction @ target.basis[:s, part]
+        image[part] = weights @ target.images[: t + 1, part]
+        return 0
+
+    target.total(combine)
+    return image
+
+
+def deferred_matrix(m: int, n: int, seed: Seed = 0) -> Deferred:
+    """A Gaussian ``LinearOperator`` that is never built: T products take 8T(m + n) bytes.
+
+    Which matrix a seed gives depends on the vectors that it is applied to. It remembers from 128 to
+    600 products. After that it draws the rest of itself, or raises `TooLargeError` if that is too
+    large.
+
+    Examples
+    --------
+    >>> A = qcs.deferred_matrix(50_000, 100_000)
+    >>> x, u = np.ones(100_000), np.ones(50_000)
+    >>> bool(np.isclose(u @ (A @ x), (A.T @ u) @ x))
+    True
+    """
+    return Deferred(m, n, seed)

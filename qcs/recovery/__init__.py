@@ -1,0 +1,1 @@
+"""Real signals: acquiring them, and getting them back with nothing to tune."""

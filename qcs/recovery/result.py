@@ -1,0 +1,73 @@
+"""What a recovery gives."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qcs import checks
+from qcs.arrays import Array
+from qcs.decoders.base import Decoder
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """A signal ``x`` in its own units and shape, and how far to trust it.
+
+    Attributes
+    ----------
+    estimated_snr
+        What `snr` is expected to be, in dB, found without the truth; NaN where it cannot be told.
+    mean_counted
+        Whether the signal's mean counts in those SNRs. In a capture it does not, being given.
+    basis, decoder, lam
+        What was used. ``lam`` is free of n.
+    tuning
+        How the weight was chosen: ``"theory"``, ``"cross-validation"``, ``"given"`` or ``"none"``.
+    gain
+        The RMS of the signal at the quantizer, over the ``scale`` that it was designed for.
+    norm_source
+        Whence the amplitude comes: ``"codes"``, ``"side information"``, or at one bit without
+        that, ``"assumed"`` from a gain of 1.
+    overload
+        The share of measurements beyond the quantizer's range, at that gain.
+    """
+
+    x: Array
+    estimated_snr: float
+    mean_counted: bool
+    basis: str
+    decoder: Decoder
+    lam: float
+    tuning: str
+    gain: float
+    norm_source: str
+    overload: float
+
+    def snr(self, truth: ArrayLike, *, count_mean: bool | None = None) -> float:
+        """‖truth‖²/‖x − truth‖² in dB, with the truth's mean counted as ``mean_counted`` says."""
+        values = self.aligned(truth)
+        counted = self.mean_counted if count_mean is None else count_mean
+        return _ratio(values - (0 if counted else values.mean()), self.x - values)
+
+    def psnr(self, truth: ArrayLike, peak: float | None = None) -> float:
+        """peak²/MSE in dB. By default the peak is the truth's range."""
+        values = self.aligned(truth)
+        peak = float(np.ptp(values)) if peak is None else checks.number("peak", peak, above=True)
+        return _ratio(np.array(peak), self.x - values)
+
+    def aligned(self, truth: ArrayLike) -> Array:
+        """``truth``, checked and in the shape of x."""
+        values = checks.finite_array("truth", truth)
+        flat = values.size == self.x.size and min(values.squeeze().ndim, self.x.ndim) < 2
+        if values.shape != self.x.shape and not flat:
+            raise ValueError(f"truth must have shape {self.x.shape}, got {values.shape}")
+        return values.reshape(self.x.shape)
+
+
+def _ratio(signal: Array, error: Array) -> float:
+    from qcs.solvers.matrix import magnitude
+
+    top, bottom = magnitude(signal.ravel()), magnitude(error.ravel())
+    return 20 * math.log10(top / bottom) if top and bottom else -math.inf if bottom else math.inf
