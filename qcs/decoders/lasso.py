@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-import numpy as np
-
 from qcs.arrays import Array, MatrixLike
 from qcs.decoders.base import Decoded, Decoder, Measurement, Solver
 from qcs.errors import NoTheoryError
@@ -14,9 +12,10 @@ from qcs.problem import Problem, regularizer_for
 from qcs.regularizers.base import Regularizer
 from qcs.regularizers.l1 import L1
 from qcs.theory.choice import denoiser_for
+from qcs.theory.denoiser import Denoiser
 from qcs.theory.prediction import Prediction
 from qcs.theory.regularized import equation_for, predict_from
-from qcs.theory.sampled import Sampling
+from qcs.theory.sampled import Sampling, batch_error
 from qcs.theory.transition import statistical_dimension
 
 
@@ -28,7 +27,7 @@ class SqrtLasso(Decoder):
     --------
     >>> problem = qcs.Problem(qcs.Sign(), qcs.BlockSparse(rho=0.05, size=3), delta=0.75)
     >>> [round(qcs.predict(problem, decoder=qcs.SqrtLasso(f)).error, 3) for f in (None, qcs.L1())]
-    [0.113, 0.184]
+    [0.114, 0.156]
     """
 
     regularizer: Regularizer | None = None
@@ -93,6 +92,12 @@ class ConstrainedLasso(Decoder):
     def predict(self, problem: Problem, lam: Array | None, sampling: Sampling) -> Prediction:
         if problem.orthogonal:
             raise NoTheoryError(f"the constrained LASSO with a {problem.matrix} matrix")
-        needed = float(statistical_dimension(denoiser_for(problem, L1(), sampling)))
-        room = problem.delta - needed
-        return Prediction(problem.link.nsr * needed / room if room > 0 else np.inf, bound=True)
+
+        def bound(denoiser: Denoiser) -> float:
+            needed = float(statistical_dimension(denoiser))
+            room = problem.delta - needed
+            return problem.link.nsr * needed / room if room > 0 else math.inf
+
+        whole = denoiser_for(problem, L1(), sampling)
+        stderr = float(batch_error([bound(batch) for batch in whole.batches()]))
+        return Prediction(bound(whole), stderr=stderr, bound=True)

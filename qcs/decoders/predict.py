@@ -9,6 +9,7 @@ from qcs.decoders.lasso import SqrtLasso
 from qcs.problem import Problem
 from qcs.theory.prediction import Prediction
 from qcs.theory.sampled import Sampling
+from qcs.theory.spread import require_centred, require_spread
 
 
 def predict(
@@ -42,10 +43,14 @@ def predict(
     >>> problem = qcs.Problem(qcs.lloyd_max(bits=3), qcs.SparseGaussian(rho=0.15), delta=0.75)
     >>> best = qcs.predict(problem)
     >>> round(best.error, 4), round(best.lam, 3), round(best.lam_crit, 3)
-    (0.0374, 1.093, 0.366)
+    (0.0385, 1.054, 0.364)
     """
     chosen, weights = checked(problem, lam, decoder)
-    return chosen.predict(problem, weights, Sampling(n, samples, seed))
+    prediction = chosen.predict(problem, weights, Sampling(n, samples, seed))
+    if chosen.weighted:  # only a penalty tells an offset from white noise
+        require_centred(problem, prediction.error)
+    require_spread(problem)
+    return prediction
 
 
 def checked(

@@ -15,7 +15,7 @@ from qcs.problem import Problem, regularizer_for
 from qcs.regularizers.base import Regularizer
 from qcs.theory.choice import denoiser_for
 from qcs.theory.prediction import Prediction
-from qcs.theory.regularized import equation_for, predict_from, with_best_coupling
+from qcs.theory.regularized import equation_for, predict_from
 from qcs.theory.sampled import Sampling
 
 
@@ -68,13 +68,9 @@ class SR3(Decoder):
 
     def predict(self, problem: Problem, lam: Array | None, sampling: Sampling) -> Prediction:
         equation = equation_for(problem, denoiser_for(problem, self.regularizer, sampling))
-        equation, mu = (
-            replace(equation, squared=True, relaxed=self.estimate == "w"),
-            problem.link.mu,
-        )
-        if isinstance(self.kappa, str):
-            return predict_from(with_best_coupling(equation, mu, lam), mu, lam)
-        return predict_from(replace(equation, coupling=np.array(float(self.kappa))), mu, lam)
+        equation = replace(equation, squared=True, relaxed=self.estimate == "w")
+        coupling = self.kappa if isinstance(self.kappa, str) else float(self.kappa)
+        return predict_from(equation, problem.link.mu, lam, coupling)
 
     def tuned(self, problem: Problem, lam: Array | None, sampling: Sampling) -> tuple[Self, Array]:
         if not isinstance(self.kappa, str):

@@ -26,6 +26,12 @@ class Link(ABC):
 
     scale = 1.0  # the RMS of the input, in the units that `apply` takes and gives
 
+    def __init_subclass__(cls) -> None:
+        """A subclass that changes `apply` does not inherit its parent's closed form."""
+        names = {"moments", "apply"}
+        if "moments" not in next(vars(base) for base in cls.__mro__ if names & vars(base).keys()):
+            cls.moments = Link.moments  # type: ignore[method-assign]
+
     @abstractmethod
     def apply(self, u: Array, rng: np.random.Generator) -> Array:
         """g at each entry of a finite array."""
@@ -35,15 +41,19 @@ class Link(ABC):
         """μ and σ²: by quadrature, or to about three digits by sampling if `apply` draws."""
         rng = np.random.default_rng(0)
         untouched = rng.bit_generator.state
-        self.apply(np.ones(1), rng)
+
+        def g(gamma: Array, _: object = None) -> Array:
+            return outputs(partial(self.apply, rng=rng), self.scale * gamma) / self.scale
+
+        g(np.linspace(-8, 8, 1025))
         if rng.bit_generator.state == untouched:
-            return link_moments(
-                lambda u, _: outputs(partial(self.apply, rng=rng), u), np.zeros(1), False
-            )
-        u = special.ndtri((np.arange(_SAMPLES) + 0.5) / _SAMPLES)
-        g = checks.finite_array("the link's output", self.apply(u.copy(), rng))
-        mu = float(u @ g / (u @ u))
-        return mu, float(np.mean((g - mu * u) ** 2))
+            return link_moments(g, np.zeros(1), False)
+        gamma = special.ndtri((np.arange(_SAMPLES) + 0.5) / _SAMPLES)
+        output = g(gamma)
+        mu = float(gamma @ output / (gamma @ gamma))
+        sigma2 = float(np.mean((output - mu * gamma) ** 2))
+        significant = mu * mu > 25 * sigma2 / _SAMPLES
+        return mu if significant else 0.0, sigma2
 
     def __call__(self, u: ArrayLike, rng: np.random.Generator | int | None = None) -> Array:
         """g(u). A random link draws from ``rng``, a generator or a seed."""

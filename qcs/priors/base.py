@@ -24,6 +24,12 @@ class Mixture(NamedTuple):
 class Prior(ABC):
     """A model of the signal. A subclass needs only `draw`."""
 
+    def __init_subclass__(cls) -> None:
+        """A subclass that changes how signals are drawn does not inherit its parent's law."""
+        names = {"law", "draw", "support", "sample"}
+        if "law" not in next(vars(base) for base in cls.__mro__ if names & vars(base).keys()):
+            cls.law = Prior.law  # type: ignore[method-assign]
+
     @abstractmethod
     def draw(self, n: int, rng: np.random.Generator) -> Array:
         """A signal of ``n`` entries, at any scale."""

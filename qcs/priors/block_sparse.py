@@ -6,6 +6,7 @@ import numpy as np
 
 from qcs import checks
 from qcs.arrays import Array
+from qcs.priors.base import Mixture
 from qcs.priors.sparse_gaussian import SparseGaussian
 
 
@@ -28,6 +29,10 @@ class BlockSparse(SparseGaussian):
     @property
     def default_size(self) -> int:
         return self.size * max(-(-super().default_size // self.size), 16)
+
+    @property
+    def law(self) -> Mixture:
+        return super().law
 
     def support(self, n: int, rng: np.random.Generator) -> Array:
         if n % self.size:

@@ -39,8 +39,8 @@ class Empirical(Prior):
     def draw(self, n: int, rng: np.random.Generator) -> Array:
         if n == self.default_size:
             return self.coefficients
-        quantiles = (rng.permutation(n) + rng.random()) / n
-        return np.quantile(self.coefficients, quantiles, method="inverted_cdf")
+        ranks = (rng.permutation(n) + rng.random()) * (self.default_size / n)
+        return np.sort(self.coefficients).take(ranks.astype(np.intp), mode="clip")
 
     @cached_property
     def law(self) -> Mixture:
@@ -49,7 +49,7 @@ class Empirical(Prior):
         That changes a prediction by under 1e-9, and its cost no longer grows with n.
         """
         size = abs(self.coefficients) * math.sqrt(self.default_size)
-        bins = (_BINS_PER_E_FOLD * np.log1p(size / 1e-6)).astype(np.intp)
+        bins = np.ceil(_BINS_PER_E_FOLD * np.log1p(size / 1e-9))  # zeros have their own
         _, member, count = np.unique(bins, return_inverse=True, return_counts=True)
         mean = np.bincount(member, size) / count
         deviation = size - mean[member]

@@ -41,7 +41,7 @@ class BlockThreshold(Denoiser):
     @property
     def search(self) -> Array:
         root = math.sqrt(self._size)
-        return np.log([1e-6, 1e-3, 0.03, *np.linspace(0.2, root + 4, 8 + 2 * int(root))])
+        return np.log([1e-6, 1e-3, 0.03, *np.linspace(0.2, root + 4, 8 + 2 * int(root)), root + 8])
 
     def _standardised(self, kappa: Array, a: Array) -> tuple[Array, Array]:
         spread = np.sqrt(1 + self._variance / kappa[..., None] ** 2)

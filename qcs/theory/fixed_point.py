@@ -8,9 +8,9 @@ Given a, this fixes κ. Every λ convention is then a rising function of a.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from qcs.roots import find_minimum, find_root
 from qcs.theory.denoiser import Denoiser, Shrinkage
 
 SILENT = 1e-22  # stands in for an nsr of 0
-_LOG_A = math.log(1e-13), math.log(1e13)
+_LEAST_LOG_A, _MOST_LOG_A = math.log(1e-13), math.log(1e13)  # stand in for a = 0 and a = ∞
 
 
 class State(NamedTuple):
@@ -53,47 +53,49 @@ class FixedPoint:
     coupling: Array | None = None
     relaxed: bool = True
 
+    def coupled(self, coupling: Array) -> Self:
+        """SR3's equation. It keeps `critical`, which does not depend on the coupling."""
+        equation = replace(self, coupling=coupling)
+        vars(equation)["critical"] = self.critical
+        return equation
+
     def at(self, a: Array) -> State:
-        """The state at threshold ratio ``a``."""
+        """The state at threshold ratio ``a``. The search is over log(1/κ²)."""
+        a, nsr = np.asarray(a), self.nsr or SILENT
 
         def state(log_precision: Array) -> State:
-            kappa = np.exp(-log_precision / 2)
-            shrinkage = self.denoiser.shrink(np.asarray(kappa), np.asarray(a))
-            return State(np.asarray(kappa), np.asarray(a), shrinkage, self._pull(shrinkage.lost))
+            kappa = np.asarray(np.exp(-log_precision / 2))
+            shrinkage = self.denoiser.shrink(kappa, a)
+            return State(kappa, a, shrinkage, self._pull(shrinkage.lost))
 
         def excess(log_precision: Array) -> Array:
-            kappa, _, shrinkage, pull = state(log_precision)
-            lost, removed = shrinkage.blended(pull)
-            if self.orthogonal:
-                margin = 1 - (1 - self.delta) * removed / np.maximum(lost * lost, 1e-200)
-            else:
-                margin = (self.delta - 1) + 2 * lost - removed
-            return np.asarray(nsr / (kappa * kappa) - margin)
+            trial = state(log_precision)
+            return np.asarray(nsr / trial.kappa**2 - self._margin(trial))
 
-        nsr = self.nsr or SILENT
-        low, start = np.log(self.delta / (nsr + 1)) - 40, np.log(self.delta / (2 * nsr + 0.1))
-        high = np.log((1 if self.orthogonal else self.delta) / nsr) + 0.1
-        return state(find_root(excess, np.minimum(start, high), low, high))
+        low = np.log(self.delta / (nsr + 1)) - 40
+        high = np.log((1 if self.orthogonal else self.delta) / nsr) + 0.1  # no interference
+        start = np.minimum(np.log(self.delta / (2 * nsr + 0.1)), high)
+        return state(find_root(excess, start, low, high))
 
     @cached_property
     def critical(self) -> Array:
-        """The a at which the residual vanishes. No λ gives less."""
+        """The a at which the residual vanishes, where the divergence is δ. No λ gives less."""
         if (self.delta >= 1).all():
-            return np.full(self.delta.shape, math.exp(_LOG_A[0]))
-        lasso = FixedPoint(self.denoiser, self.nsr, self.delta, self.orthogonal)
+            return np.full(self.delta.shape, math.exp(_LEAST_LOG_A))
+        lasso = replace(self, coupling=None)
 
         def room(log_a: Array) -> Array:
             return (self.delta - 1) + lasso.at(np.exp(log_a)).shrinkage.lost
 
-        return np.exp(
-            find_root(
-                room,
-                np.minimum(np.log(1.05 - np.minimum(self.delta, 1)) + 0.3, 1),
-                *_LOG_A,
-                step=0.3,
-                tol=1e-12,
-            )
-        )
+        start = np.log(1.05 - np.minimum(self.delta, 1)) + 0.3  # near the root for the ℓ1 norm
+        return np.exp(find_root(room, start, _LEAST_LOG_A, _MOST_LOG_A, step=0.3, tol=1e-12))
+
+    def critical_weight(self) -> Array:
+        """λ_crit. It is 0 where every positive weight leaves a residual."""
+        if self.squared:
+            return np.zeros(self.delta.shape)
+        lam = self.weight(self.at(self.critical)) if self.orthogonal else self.critical
+        return np.where(lam > 1e-12, lam, 0.0)
 
     def weight(self, state: State) -> Array:
         """The λ of a state."""
@@ -111,17 +113,15 @@ class FixedPoint:
 
     def at_weight(self, lam: Array) -> State:
         """The state at a given λ."""
+
+        def excess(log_a: Array) -> Array:
+            return np.where(lam > 0, self.weight(self.at(np.exp(log_a))) - lam, 1)
+
         low = np.log(self.critical)
-        guess = np.clip(np.log(np.maximum(lam, 1e-300)), low, _LOG_A[1])
-        if self.squared or self.orthogonal:
-            guess = find_root(
-                lambda log_a: np.where(lam > 0, self.weight(self.at(np.exp(log_a))) - lam, 1),
-                np.maximum(guess, -1 + 0 * low),
-                low,
-                _LOG_A[1],
-                tol=1e-12,
-            )
-        return self.at(np.exp(guess))
+        log_a = np.clip(np.log(np.maximum(lam, 1e-300)), low, _MOST_LOG_A)
+        if self.squared or self.orthogonal:  # and otherwise a is λ
+            log_a = find_root(excess, np.maximum(log_a, -1), low, _MOST_LOG_A, tol=1e-12)
+        return self.at(np.exp(log_a))
 
     def best(self) -> State:
         """The state with the least error."""
@@ -130,8 +130,18 @@ class FixedPoint:
             return np.log(self.error(self.at(self.critical + np.exp(log_excess))) + 1e-300)
 
         axes = max(self.critical.ndim, 0 if self.coupling is None else self.coupling.ndim)
-        grid = self.denoiser.search.reshape(-1, *[1] * axes)
+        grid = self.denoiser.search
+        if not self.relaxed:  # x may be best where w vanishes, as a ridge estimate
+            grid = np.r_[grid, grid[-1] + np.log([2, 5, 20, 1e2, 1e4])]
+        grid = grid.reshape(-1, *[1] * axes)
         return self.at(self.critical + np.exp(find_minimum(log_error, grid)))
+
+    def _margin(self, state: State) -> Array:
+        """The σ²/κ² that the interference leaves room for."""
+        lost, removed = state.shrinkage.blended(state.pull)
+        if self.orthogonal:
+            return 1 - (1 - self.delta) * removed / np.maximum(lost * lost, 1e-200)
+        return (self.delta - 1) + 2 * lost - removed  # δ − risk, with its digits at δ = 1
 
     def _stiffness(self, state: State) -> Array:
         """The reciprocal of the step at which the decoder takes its prox."""
@@ -146,8 +156,7 @@ class FixedPoint:
         lost = np.maximum(lost, 1e-100)
         if self.orthogonal:
             return np.minimum((K * lost + (1 - self.delta)) / ((K + 1) * lost), 1)
+        # The positive root of lost·c² + middle·c − K, in whichever form does not cancel.
         middle = K + (self.delta - 1)
-        root = np.sqrt(middle * middle + 4 * K * lost)
-        return np.minimum(
-            np.where(middle > 0, 2 * K / (root + abs(middle)), (root - middle) / (2 * lost)), 1
-        )
+        total = np.sqrt(middle * middle + 4 * K * lost) + abs(middle)
+        return np.minimum(np.where(middle > 0, 2 * K / total, total / (2 * lost)), 1)

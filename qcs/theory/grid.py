@@ -12,8 +12,9 @@ from qcs.priors.sparse_gaussian import SparseGaussian
 from qcs.problem import Problem
 from qcs.theory.fixed_point import FixedPoint
 from qcs.theory.prediction import Prediction
-from qcs.theory.regularized import reported_error
+from qcs.theory.regularized import solve
 from qcs.theory.soft_threshold import SoftThreshold
+from qcs.theory.spread import require_centred
 
 _LANES = 1024  # points solved together, so that their arrays stay in cache
 
@@ -33,30 +34,26 @@ def predict_grid(
     Examples
     --------
     >>> qcs.predict_grid(qcs.Sign(), [0.5, 1.0], [0.05, 0.1, 0.2]).error.round(2)
-    array([[0.27, 0.41, 0.58],
-           [0.14, 0.23, 0.35]])
+    array([[0.24, 0.4 , 0.6 ],
+           [0.12, 0.19, 0.31]])
     """
     rows, columns = checks.weights("deltas", deltas, 1), checks.weights("rhos", rhos, 1)
     checks.memory(40 * len(rows) * len(columns), f"a grid of {len(rows)}×{len(columns)}")
     priors = [prior(rho) for rho in columns.tolist()]
-    for delta in (rows.min(), rows.max()):
-        orthogonal = Problem(link, priors[0], delta, matrix).orthogonal
-    if not all(laws := [each.law for each in priors]):
+    Problem(link, priors[0], rows.min(), matrix)  # checks the arguments
+    problem = Problem(link, priors[0], rows.max(), matrix)
+    laws = [each.law for each in priors]
+    if not all(laws):
         raise ValueError(f"prior must have an exact law, as SparseGaussian has; got {priors[0]!r}")
-    table = np.array(laws).transpose(1, 0, 2)
+    table = np.array(laws).transpose(1, 0, 2)  # field of the mixture, ρ, component
     values = np.empty((3, len(rows) * len(columns)))
     for first in range(0, values.shape[1], _LANES):
         points = np.arange(first, min(first + _LANES, values.shape[1]))
         row, column = np.divmod(points, len(columns))
-        equation = FixedPoint(
-            SoftThreshold(Mixture(*table[:, column])), link.nsr, rows[row], orthogonal
-        )
-        state = equation.best()
-        lam = equation.weight(state)
-        critical = equation.weight(equation.at(equation.critical))
-        values[:, points] = (
-            reported_error(equation, state, lam),
-            lam,
-            critical * (orthogonal | (rows[row] < 1)),
-        )
-    return Prediction(*values.reshape(3, len(rows), len(columns)))
+        denoiser = SoftThreshold(Mixture(*table[:, column]))
+        equation = FixedPoint(denoiser, link.nsr, rows[row], problem.orthogonal)
+        _, lam, error = solve(equation, None)
+        values[:, points] = error, lam, equation.critical_weight()
+    error, lam, lam_crit = values.reshape(3, len(rows), len(columns))
+    require_centred(problem, error)
+    return Prediction(error, lam, lam_crit)

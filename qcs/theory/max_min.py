@@ -63,6 +63,8 @@ def max_min(problem: Problem, lam: float, regularizer: Regularizer | None = None
     log_beta = find_minimum(lambda b: -value(inner(b), b), betas)
     log_kappa = inner(np.asarray(log_beta))
     kappa, beta = math.exp(log_kappa), math.exp(log_beta)
-    error = max(delta * kappa * kappa - nsr, 0.0) if kappa > 1e-7 else 0.0
+    # At the saddle point α² = δκ² − σ² is the denoiser's risk, which does not cancel.
+    risk = denoiser.shrink(np.array(kappa), np.array(min(lam / beta, 1e13))).risk
+    error = kappa * kappa * float(risk) if kappa > 1e-7 or problem.link.nsr else 0.0
     cost = mu * float(value(log_kappa, log_beta))
     return Saddle(error, cost, mu * math.sqrt(error), beta, beta * math.sqrt(error) / kappa)

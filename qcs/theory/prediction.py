@@ -10,7 +10,9 @@ from qcs.arrays import Values
 
 @dataclass(frozen=True)
 class Prediction:
-    """Limits as n grows, each an array if ``lam`` is. NaN marks what does not apply.
+    """Limits as n grows. NaN marks what does not apply.
+
+    Each has the shape of ``lam``, except ``lam_crit`` and ``bound``, which do not depend on it.
 
     Attributes
     ----------
@@ -36,7 +38,7 @@ class Prediction:
 
     error: Values
     lam: Values = math.nan
-    lam_crit: float = math.nan
+    lam_crit: Values = math.nan
     stderr: Values = 0.0
     angle: Values = math.nan
     true_positive_rate: Values = math.nan

@@ -2,17 +2,22 @@
 
 import math
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from qcs.arrays import Array, unwrap
 from qcs.problem import Problem
 from qcs.roots import find_minimum
-from qcs.theory.denoiser import Denoiser
+from qcs.theory.denoiser import Denoiser, Estimate
 from qcs.theory.fixed_point import FixedPoint, State
 from qcs.theory.prediction import Prediction, angle
+from qcs.theory.sampled import batch_error
 
-_LOG_COUPLINGS = np.log(np.geomspace(1e-3, 1e4, 8))
+Coupling = float | Literal["best"] | None
+
+_LOG_COUPLINGS = np.log(np.geomspace(1e-3, 1e4, 15))
+_LANES = 128  # weights solved together, which bounds the memory
 
 
 def equation_for(problem: Problem, denoiser: Denoiser) -> FixedPoint:
@@ -22,47 +27,93 @@ def equation_for(problem: Problem, denoiser: Denoiser) -> FixedPoint:
     )
 
 
-def predict_from(equation: FixedPoint, mu: float, lam: Array | None) -> Prediction:
-    """Everything at ``lam``, or at the best weight."""
-    unit = abs(mu) if equation.squared else 1.0  # the squared form's weight has the units of y
-    state = equation.best() if lam is None else equation.at_weight(lam / unit)
-    lam = unit * equation.weight(state) if lam is None else lam
-    error = reported_error(equation, state, lam)
-    power, penalty, *support = equation.denoiser.describe(state.kappa, state.a)
-    if not equation.relaxed:
-        pull, noise, (_lost, removed) = state.pull, state.kappa**2, state.shrinkage
-        power = (1 - pull) * (1 + noise - pull * noise * removed) + pull * power
-        support = [np.where(np.isnan(rate), rate, 1.0) for rate in support]
-    parts = [replace(equation, denoiser=part) for part in equation.denoiser.batches()]
-    errors = [part.error(part.at_weight(lam / unit)) for part in parts]
-    stderr = np.std(errors, axis=0, ddof=1) / math.sqrt(len(parts)) if parts else 0 * lam
-    lam_crit, cost = 0.0, np.full(np.shape(error), np.nan)
-    if not equation.squared:
-        cost = abs(mu) * (equation.residual(state) + lam * penalty)
-        if equation.delta < 1 or equation.orthogonal:
-            lam_crit = float(equation.weight(equation.at(equation.critical)))
-    kappa = np.nan if equation.coupling is None else equation.coupling
-    values = error, lam, lam_crit, stderr, angle(error, power), *support, cost, kappa
-    return Prediction(*(unwrap(np.array(value, dtype=np.float64)) for value in values))
+def predict_from(
+    equation: FixedPoint, mu: float, lam: Array | None, coupling: Coupling = None
+) -> Prediction:
+    """Everything at ``lam``, or at the best weight. With a ``coupling`` it is for SR3."""
+    if lam is None:
+        fields = _fields(equation, abs(mu), None, coupling)
+    else:
+        lanes = np.split(lam.ravel(), range(_LANES, lam.size, _LANES))
+        parts = [_fields(equation, abs(mu), part, coupling) for part in lanes]
+        fields = {
+            name: np.concatenate([part[name] for part in parts]).reshape(lam.shape)
+            for name in parts[0]
+        }
+    values = {name: unwrap(value) for name, value in fields.items()}
+    return Prediction(lam_crit=float(equation.critical_weight()), **values)
 
 
-def reported_error(equation: FixedPoint, state: State, lam: Array) -> Array:
-    """The error, with the two limits that the equation can only approach."""
-    error = equation.error(state)
-    if not equation.nsr:
-        return np.where(error < 1e-15, 0.0, error)
-    square = (equation.delta == 1) & (lam == 0) & (state.shrinkage.lost < 1e-9)
-    return error if equation.orthogonal else np.where(square, np.inf, error)
+def solve(equation: FixedPoint, lam: Array | None) -> tuple[State, Array, Array]:
+    """The state, the weight and the error at ``lam``, or at the best weight.
+
+    The error includes the limits that the equation only approaches: exact recovery, and the
+    inversion of a square matrix at λ = 0.
+    """
+    state = equation.best() if lam is None else equation.at_weight(lam)
+    weight, error = equation.weight(state) if lam is None else lam, equation.error(state)
+    square = equation.delta == 1
+    if equation.nsr:
+        inverted = square & (weight == 0) & (state.shrinkage.lost < 1e-9)
+        return state, weight, error if equation.orthogonal else np.where(inverted, np.inf, error)
+    exact = error < 1e-15
+    if lam is None and (square & ~exact).any():
+        at_zero = solve(equation, np.zeros_like(weight))[2]
+        weight, error = np.where(at_zero < error, 0.0, weight), np.minimum(at_zero, error)
+    inverted = square & (weight == 0) & (state.shrinkage.lost < 1e-9)
+    return state, weight, np.where(exact | inverted, 0.0, error)
 
 
-def with_best_coupling(equation: FixedPoint, mu: float, lam: Array | None) -> FixedPoint:
-    """SR3's equation at the coupling, from 1e-3 to 1e4, with the least error."""
+def _fields(
+    equation: FixedPoint, gain: float, lam: Array | None, coupling: Coupling
+) -> dict[str, Array]:
+    """The fields of a prediction that depend on the weight, all in its shape."""
+    unit = gain if equation.squared else 1.0  # the squared form's weight has the units of y
+    with np.errstate(over="ignore"):
+        weight = None if lam is None else np.minimum(lam / unit, 1e300)
+    if coupling is not None:
+        best = isinstance(coupling, str)
+        equation = equation.coupled(
+            _best_coupling(equation, weight) if best else np.array(coupling)
+        )
+    state, weight, error = solve(equation, weight)
+    estimate = _estimate(equation, state)
+    batches = [replace(equation, denoiser=part) for part in equation.denoiser.batches()]
+    # The state's own weight is above λ on the flat part, and below it where a is at its limit.
+    penalty = np.minimum(weight, equation.weight(state)) * estimate.penalty
+    fields = {
+        "error": error,
+        "lam": unit * weight if lam is None else lam,
+        "stderr": batch_error([solve(batch, weight)[2] for batch in batches]),
+        "angle": angle(error, estimate.power),
+        "true_positive_rate": estimate.true_positive_rate,
+        "false_positive_rate": estimate.false_positive_rate,
+        "nonzero": estimate.nonzero,
+        "cost": math.nan if equation.squared else gain * (equation.residual(state) + penalty),
+        "kappa": math.nan if equation.coupling is None else equation.coupling,
+    }
+    return {name: np.full(error.shape, value, np.float64) for name, value in fields.items()}
+
+
+def _estimate(equation: FixedPoint, state: State) -> Estimate:
+    """The law of the estimate that is judged. SR3's x lies between v and w, and has no zeros."""
+    w = equation.denoiser.describe(state.kappa, state.a)
+    if equation.relaxed:
+        return w
+    pull, noise = state.pull, state.kappa**2
+    distance = noise * state.shrinkage.removed  # E(v − w)²
+    power = (1 - pull) * (1 + noise) + pull * w.power - pull * (1 - pull) * distance
+    rates = w.true_positive_rate, w.false_positive_rate, w.nonzero
+    return Estimate(power, w.penalty, *(np.where(np.isnan(rate), rate, 1.0) for rate in rates))
+
+
+def _best_coupling(equation: FixedPoint, lam: Array | None) -> Array:
+    """The coupling, from 1e-3 to 1e4, with the least error."""
 
     def log_error(log_coupling: Array) -> Array:
-        trial = replace(equation, coupling=np.exp(log_coupling))
-        vars(trial)["critical"] = equation.critical  # which does not depend on the coupling
-        state = trial.best() if lam is None else trial.at_weight(lam / abs(mu))
+        trial = equation.coupled(np.exp(log_coupling))
+        state = trial.best() if lam is None else trial.at_weight(lam)
         return np.log(trial.error(state) + 1e-300)
 
-    grid = _LOG_COUPLINGS.reshape(-1, *[1] * (0 if lam is None else lam.ndim))
-    return replace(equation, coupling=np.exp(find_minimum(log_error, grid, tol=1e-3)))
+    grid = _LOG_COUPLINGS if lam is None else _LOG_COUPLINGS[:, None]
+    return np.exp(find_minimum(log_error, grid, tol=1e-3))

@@ -1,6 +1,7 @@
 """Any prior and any convex regularizer, by sampling."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -22,6 +23,14 @@ class Sampling(NamedTuple):
     n: int | None = None
     samples: int | None = None
     seed: int = 0
+
+
+def batch_error(values: Sequence[Array | float]) -> Array | float:
+    """The standard error of a result, from its value in each batch. A closed form has none."""
+    if not values:
+        return 0.0
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.array(values).std(axis=0, ddof=1) / math.sqrt(len(values)))
 
 
 class Sampled(Denoiser):

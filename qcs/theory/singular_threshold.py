@@ -19,6 +19,11 @@ _LOGITS = np.arange(-34, 26, _STEP)
 _ALONG, _LEFT = 1 / (1 + np.exp(-_LOGITS)), 1 / (1 + np.exp(_LOGITS))
 
 
+def _beyond(atoms: Array, start: Any) -> Any:
+    """Whether the threshold exceeds every singular value, so that the estimate is exactly 0."""
+    return (start.imag == 0) & (start.real > atoms.max(-1))
+
+
 class SingularThreshold(Denoiser):
     """A share ``rho`` of the singular values is spread evenly over ``spectrum``; the rest is 0."""
 
@@ -35,13 +40,16 @@ class SingularThreshold(Denoiser):
         inside, square = ((G * dz * term).sum(-1).imag * (2 / np.pi) for term in (1, z * z))
         z, G, dz = self._outward(atoms, start)
         share = ((z - a[..., None]) * G * G * dz).sum(-1).imag * (-2 / np.pi)
-        return Shrinkage(1 - share, square + a * a * np.where(inside < 1 - 1e-12, 1 - inside, 0))
+        removed = square + a * a * np.where(inside < 1 - 1e-12, 1 - inside, 0)
+        empty = _beyond(atoms, start)
+        return Shrinkage(np.where(empty, 1, 1 - share), np.where(empty, 1 + kappa**-2.0, removed))
 
     def describe(self, kappa: Array, a: Array) -> Estimate:
         atoms, a, start = self._start(kappa, a)
         z, G, dz = self._outward(atoms, start)
         kept = (z - a[..., None]) * kappa[..., None]
-        power, penalty = ((kept**j * G * dz).sum(-1).imag * (-2 / np.pi) for j in (2, 1))
+        factor = np.where(_beyond(atoms, start), 0, -2 / np.pi)
+        power, penalty = (factor * (kept**j * G * dz).sum(-1).imag for j in (2, 1))
         return Estimate(power, penalty, *np.full((3, *power.shape), np.nan))
 
     @property

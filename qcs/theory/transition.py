@@ -27,7 +27,7 @@ def donoho_tanner(rho: ArrayLike) -> Values:
     Examples
     --------
     >>> qcs.donoho_tanner([0.05, 0.15]).round(4)
-    array([0.2039, 0.4278])
+    array([0.2039, 0.4279])
     """
     shares = checks.finite_array("rho", rho)
     checks.every("rho", shares, (shares > 0) & (shares <= 1), "be above 0 and at most 1")

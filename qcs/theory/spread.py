@@ -1,0 +1,114 @@
+"""Whether a link's distortion acts as white noise under a matrix that is not Gaussian.
+
+Under ±1 entries that fails if a few coefficients dominate. Under a DCT or a Hadamard matrix it also
+fails if the large ones are neighbours, or if the link's output has a mean: the distortion then
+falls on a few coefficients, which a decoder takes for signal.
+"""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from qcs.arrays import Array, Values, frozen
+from qcs.errors import NoTheoryError
+from qcs.links.linear import Linear
+from qcs.matrices.ensembles import ENSEMBLES
+from qcs.priors.empirical import Empirical
+from qcs.problem import Problem
+from qcs.regularizers.base import soft_threshold
+from qcs.theory.regularized import equation_for
+from qcs.theory.soft_threshold import SoftThreshold
+
+_TOLERANCE = 0.15  # of the error; a simulation at a usual size differs by a third of this anyway
+_ENTRIES = 2**16
+_LEADING = 24  # coefficients under ±1 entries; the sum over the smaller ones is Gaussian
+
+
+def require_centred(problem: Problem, error: Values) -> None:
+    """Refuse orthogonal rows if the link's offset, whose square adds to ``error``, is not small."""
+    if not problem.orthogonal or type(problem.link) is Linear:
+        return
+    distortion = _distortion(problem, _quantiles(_ENTRIES), np.random.default_rng(0))
+    rounding_and_chance = 1e-24 + 25 * distortion.var() / _ENTRIES
+    if distortion.mean() ** 2 > max(0.02 * np.min(error), rounding_and_chance):
+        raise NoTheoryError(f"a {problem.matrix} matrix with a link whose mean output is not 0")
+
+
+def require_spread(problem: Problem) -> None:
+    """Refuse a problem whose real distortion would move the error by more than the tolerance."""
+    link, prior = problem.link, problem.prior
+    if problem.matrix == "gaussian" or not isinstance(prior, Empirical):
+        return
+    if link.nsr and type(link) is not Linear and abs(_error_ratio(problem, prior) - 1) > _TOLERANCE:
+        raise NoTheoryError(
+            f"a {problem.matrix} matrix with this link and a signal that is concentrated in so few "
+            "coefficients, or in neighbouring ones"
+        )
+
+
+def _error_ratio(problem: Problem, prior: Empirical) -> float:
+    """About the best ℓ1 error under the measured distortion, over that under white noise."""
+    rng, n = np.random.default_rng(0), prior.default_size
+    x = prior.sample(1 << (n - 1).bit_length() if problem.matrix == "hadamard" else n, rng)
+    measure = _through_transform if problem.orthogonal else _through_signs
+    distortion, bias = measure(problem, x, rng)
+
+    white = equation_for(problem, SoftThreshold(prior.law))
+    louder = replace(white, nsr=white.nsr * _power_ratio(problem, distortion, rng))
+    state = louder.best()
+    noise = rng.standard_normal(bias.shape) / math.sqrt(len(x))
+    # The distortion's power is counted above, so a draw that has more is scaled down to it.
+    bias = bias * np.sqrt(louder.nsr / np.maximum(np.vecdot(bias, bias), louder.nsr))[:, None]
+    rest = np.sqrt(np.maximum(state.kappa**2 - np.vecdot(bias, bias), 0))[:, None]
+    threshold = state.a * state.kappa / math.sqrt(len(x))
+    biased, plain = (
+        np.sum((soft_threshold(x + miss, threshold) - x) ** 2)
+        for miss in (bias + rest * noise, state.kappa * noise)
+    )
+    return float(biased / plain * louder.error(state) / white.error(white.best()))
+
+
+@lru_cache(maxsize=1)
+def _quantiles(count: int) -> Array:
+    return frozen(special.ndtri((np.arange(count) + 0.5) / count))
+
+
+def _distortion(problem: Problem, u: Array, rng: np.random.Generator) -> Array:
+    return problem.link.respond(u, rng) / problem.link.mu - u
+
+
+def _power_ratio(problem: Problem, distortion: Array, rng: np.random.Generator) -> float:
+    """Against as many Gaussian inputs, less what sampling explains: overloads can be rare."""
+    count = distortion.size
+    gaussian = _distortion(problem, _quantiles(count), rng) ** 2
+    if not gaussian.any():
+        return 1.0
+    measured = distortion**2
+    doubt = 2 * max(gaussian.std(), measured.std()) / math.sqrt(count)
+    excess = soft_threshold(np.array([measured.mean() - gaussian.mean()]), doubt)
+    return max(1 + excess.item() / float(gaussian.mean()), 1e-9)
+
+
+def _through_transform(problem: Problem, x: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The distortion under whole transforms, and the same as coefficients: a row for each draw."""
+    n, rows = len(x), []
+    for _ in range(min(max(_ENTRIES // n, 2), 256)):
+        transform = ENSEMBLES[problem.matrix].draw(n, n, rng)
+        distortion = _distortion(problem, transform.matvec(x), rng)
+        rows.append((distortion, transform.rmatvec(distortion) / n))
+    distortions, biases = np.swapaxes(rows, 0, 1)
+    return distortions, biases
+
+
+def _through_signs(problem: Problem, x: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The distortion under ±1 rows, and the part of it that follows the leading coefficients."""
+    leading = np.argsort(abs(x))[-_LEADING:]
+    signs = 2.0 * rng.integers(2, size=(_ENTRIES, len(leading)), dtype=np.int8) - 1
+    rest = math.sqrt(max(1 - float(x[leading] @ x[leading]), 0)) * rng.standard_normal(_ENTRIES)
+    distortion = _distortion(problem, signs @ x[leading] + rest, rng)
+    bias = np.zeros((max(_ENTRIES // len(x), 1), len(x)))
+    bias[:, leading] = distortion @ signs / _ENTRIES
+    return distortion, bias
