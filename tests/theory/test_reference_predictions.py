@@ -20,7 +20,7 @@ PRIORS = {
 LINKS = {"sign(x)": qcs.Sign(), "sign(x+0.3z)": qcs.Sign(0.3)}
 
 
-@pytest.mark.parametrize("row", csv.DictReader(TABLE.read_text().splitlines()))
+@pytest.mark.parametrize("row", list(csv.DictReader(TABLE.read_text().splitlines())))
 def test_reference_table(row):
     matrix = "gaussian" if row["matrix"] == "gaussian" else "dct"
     problem = qcs.Problem(LINKS[row["link"]], PRIORS[row["prior"]], float(row["delta"]), matrix)
