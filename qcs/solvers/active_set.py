@@ -17,6 +17,7 @@ from qcs.solvers.working_set import WorkingSet
 
 _CONTINUATION = 0.25  # the most that the weight falls in one round, while there are pivots
 _CALL = 4e8  # entries that one call of the kernel may read
+_ASTRAY = 1e100  # an x this large is fitting rounding errors, and would soon overflow
 _PATIENCE = 50  # rounds without progress
 
 
@@ -61,6 +62,8 @@ class ActiveSet:
         idle, record, gap = 0, math.inf, math.inf
         while idle < _PATIENCE:
             level, pivots, optimal = self._pivot(run, form, lam, floor)
+            if not abs(self._x).max(initial=0) < _ASTRAY:
+                return
             edge = level * (1 + 1e-12)
             if working.admit(working.scores(self._z), edge, self._appetite) > edge:
                 continue

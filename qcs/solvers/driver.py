@@ -84,6 +84,6 @@ class Driver:
         A, f = self._program.A, self._program.f
         if not isinstance(f, Norm):
             return lam
-        least = float(A.norms.min(where=A.norms > 0, initial=A.scale))
+        least = float(A.norms.min(where=A.norms > 0, initial=A.scale)) or 1.0
         steepness = f.value(np.resize([1.0, -1.0], A.shape[1])) / A.shape[1] or 1.0
         return max(lam, 1e-30 * least * self._u_size / steepness)

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse.linalg import LinearOperator, lsmr
 
 from qcs import checks, interrupt
 from qcs.arrays import Array, MatrixLike
@@ -32,6 +31,11 @@ def least_squares(
     """
     matrix, (_, tol, limit) = as_matrix("A", A), Settings.of(None, tol, max_iter)
     data = checks.vector("y", y, matrix.shape[0], "one for each row of A")
+    return solve_least_squares(matrix, data, tol, limit).certified(tol, limit)
+
+
+def solve_least_squares(matrix: Matrix, data: Array, tol: float, limit: float) -> Solution:
+    """`least_squares` on checked input. The result says whether it converged."""
     a_power, y_power = (math.frexp(size)[1] - 1 for size in (matrix.scale, magnitude(data)))
     y_unit = math.ldexp(1, y_power)
     matrix, data = matrix.divided(math.ldexp(1, a_power)), data / y_unit
@@ -40,8 +44,7 @@ def least_squares(
     objective = length(r) ** 2 / 2 * y_unit * y_unit
     gap = _backward_error(matrix, data, x)
     answer = in_units(x, a_power, y_power)
-    result = Solution(answer, 0.0, objective, gap, iterations, gap <= tol, r * y_unit)
-    return result.certified(tol, limit)
+    return Solution(answer, 0.0, objective, gap, iterations, gap <= tol, r * y_unit)
 
 
 def _solve(A: Matrix, y: Array, tol: float, limit: float) -> tuple[Array, int]:
@@ -72,11 +75,14 @@ def _by_svd(A: Dense, y: Array) -> Array:
     if rank < A.shape[1]:
         x, _, kept, _ = np.linalg.lstsq(A.array, y)
         if kept == rank:
-            return np.asarray(x + np.linalg.lstsq(A.array, y - A.dot(x))[0])
+            r: Array = y - A.array @ x
+            return np.asarray(x + np.linalg.lstsq(A.array, r)[0])
     return np.asarray(scaled / units)
 
 
 def _by_lsmr(A: Matrix, y: Array, units: Array, steps: int) -> tuple[Array, int]:
+    from scipy.sparse.linalg import LinearOperator, lsmr
+
     def dot(v: Array) -> Array:
         interrupt.check()
         return A.dot(v / units)

@@ -46,9 +46,9 @@ class Newton:
         y_norm = program.y_norm or 1.0
         # σ, τ and 1/ε, for a dual vector of norm 1.
         lengths = np.array([3 * y_norm / (program.A.scale**2 or 1.0), 3 * y_norm, 300 / y_norm])
-        idle, record = 0, math.inf
+        idle, record, closest = 0, math.inf, math.inf
+        size = length(centre.u) or 1.0
         while idle < _PATIENCE:
-            size = length(centre.u) or 1.0
             self._sigma, self._tau = lengths[0] / size, lengths[1] / size
             self._epsilon = 1 / (lengths[2] * size)
             new, steps = self._round(centre)
@@ -63,6 +63,13 @@ class Newton:
             growth = 8 if steps <= 4 else 3 if steps <= 10 else 1.5 if steps < _STEPS else 0.3
             lengths *= np.where(share > 0.03, growth, np.clip(1e3 * share, 0.1, min(growth, 1)))
             lengths[1] = max(lengths[1], 3 * length(run.latest.point.r), 1e-16 * y_norm)
+            if run.lam and 0 < abs(program.f.value(new.x)) < math.inf:
+                size = length(new.u) or 1.0
+            else:
+                # With no penalty the optimum may be an exact fit. Then u tends to 0, so it is no
+                # unit for the steps, and the gap stays 1 until the residual is gone.
+                size, misfit = max(size, length(new.u)), length(run.latest.point.r)
+                idle, closest = (0, misfit) if misfit < closest / 2 else (idle, closest)
             centre = new
 
     def _errors(self, centre: Saddle, new: Saddle) -> Array:
@@ -70,6 +77,7 @@ class Newton:
         program, point, size = self._program, self._run.latest.point, length(new.u)
         drift, misfit = (new.x - centre.x) / self._sigma, self._epsilon * length(new.u - centre.u)
         objective = abs(program.objective(self._run.lam, point))
+        objective = objective if objective < math.inf else program.loss.value(length(point.r))
         return np.array(
             [
                 length(drift) / (max(length(point.z), length(point.z - drift)) or 1.0),

@@ -24,7 +24,9 @@ def alternate(
     then gains momentum, which is dropped whenever it would raise the objective or the support
     changes. It ends at a fixed point of the plain iteration all the same.
     """
-    (f, tol, limit), gradient = settings, Reduced(F).tdot
+    (f, tol, limit), reduced = settings, Reduced(F)
+    # Where κ is far above ‖F‖², steps are tiny however far there is to go.
+    slowness = F.kappa / (length(reduced.norms) ** 2 or F.kappa)
     w = previous = np.zeros(F.shape[1]) if start is None else start
     r = r_previous = F.fit(b, w)[1]
     gap, before, objective, age, longest, count = math.inf, math.inf, math.inf, 0, 0, 0
@@ -34,7 +36,7 @@ def alternate(
         if age:
             momentum = age / (age + 3)
             ahead, r_ahead = w + momentum * (w - previous), r + momentum * (r - r_previous)
-        new = f.prox(ahead + gradient(r_ahead) / F.kappa, lam / F.kappa)
+        new = f.prox(ahead + reduced.tdot(r_ahead) / F.kappa, lam / F.kappa)
         r_new = F.fit(b, new)[1]
         value = SQUARED.value(length(r_new)) + lam * f.value(new)
         if age and (value > objective * (1 + 1e-13) or ((new == 0) != (w == 0)).any()):
@@ -49,7 +51,8 @@ def alternate(
             age = age + 1 if (w - ahead) @ (w - previous) >= 0 else 0
             longest = max(longest, age, math.isqrt(_PLAIN))
             horizon = longest**2
-        before, gap = step, F.kappa * step * step * horizon / (abs(objective) or 1.0)
+        energy = F.kappa * step * step / (abs(objective) or 1.0)
+        before, gap = step, energy * max(horizon, slowness)
         if step <= 1e-15 * size:
             return w, 0.0, count
         if gap <= tol / 100 and step * horizon <= max(100 * tol, 1e-13 * horizon) * size:

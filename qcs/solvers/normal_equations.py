@@ -122,7 +122,7 @@ def _orthogonal(terms: list[Term], units: Array) -> Solve:
     if size * size * sum(term.height(size) for term in terms) > algebra.PIECE:
         raise np.linalg.LinAlgError
     stack = np.vstack([term.root(size) for term in terms])
-    factor = np.linalg.qr(stack[np.argsort(-abs(stack).max(axis=1))], mode="r")
+    factor = np.asarray(np.linalg.qr(stack[np.argsort(-abs(stack).max(axis=1))], mode="r"))
     if len(factor) < size or (abs(factor.diagonal()) < 1e-12 * units).any():
         raise np.linalg.LinAlgError
     return partial(algebra.cholesky_solve, np.ascontiguousarray(factor))

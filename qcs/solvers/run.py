@@ -5,6 +5,8 @@ import math
 from qcs import interrupt
 from qcs.solvers.program import Certificate, Point, Program
 
+_UNPROVEN = 1 - 1e-6  # from this gap up, only the objective tells which of two points is better
+
 
 class OutOfIterationsError(Exception):
     """``max_iter`` is spent."""
@@ -23,7 +25,12 @@ class Run:
     def offer(self, point: Point) -> bool:
         """Certify a candidate, and say whether the solve is done."""
         self.latest = self.program.certify(self.lam, point)
-        if self.latest.gap <= self.best.gap:
+        if min(self.latest.gap, self.best.gap) < _UNPROVEN:
+            better = self.latest.gap <= self.best.gap
+        else:
+            new, old = (self.program.objective(self.lam, c.point) for c in (self.latest, self.best))
+            better = new <= old or not old < math.inf
+        if better:
             self.best = self.latest
         return self.done
 

@@ -43,6 +43,9 @@ class Result:
         advice = (
             "raise max_iter or tol"
             if count >= limit
+            else "the regularizer's value must be finite at what its prox returns, so let a "
+            "constraint allow for rounding"
+            if gap == np.inf
             else "rounding prevents more, as it does when the matrix is nearly singular or in "
             "single precision; raise tol or the weight, or rescale the columns"
         )

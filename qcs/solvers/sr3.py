@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qcs import checks
-from qcs.arrays import Array, MatrixLike
+from qcs.arrays import Array, Indices, MatrixLike
 from qcs.regularizers.base import Regularizer
 from qcs.solvers import nonconvex
+from qcs.solvers.least_squares import solve_least_squares
 from qcs.solvers.losses import SQUARED
 from qcs.solvers.matrix import length
 from qcs.solvers.path import solve_path
@@ -112,11 +113,11 @@ def _solve(
     data = checks.vector("b", b, F.A.shape[0], "one for each row of A")
     size = F.shape[1]
     start = None if w0 is None else checks.vector("w0", w0, size, "one for each row of C").copy()
+    settings.f.check_size(size)
+    checks.memory(24 * len(lams) * sum(F.shape), f"a path of {len(lams)} weights")
     if settings.f.convex:
-        path = solve_path(Reduced(F), F.g(data), SQUARED, lams, start, settings)
-        w, gap, iterations = path.x, path.gap, path.iterations
+        w, gap, iterations = _convex(F, data, lams, start, settings)
     else:
-        settings.f.check_size(size)
         settings = settings._replace(limit=min(settings.limit, nonconvex.LIMIT))
         runs = [nonconvex.alternate(F, data, lam, start, settings) for lam in lams.tolist()]
         w, gap, iterations = (np.array(column) for column in zip(*runs, strict=True))
@@ -128,3 +129,21 @@ def _solve(
     x, converged = np.array([x for x, _ in fits]), bool(gap.max() <= settings.tol)
     result = SR3Solution(x, lams.copy(), np.array(objective), gap, iterations, converged, w)
     return (result.only() if single else result).certified(settings.tol, settings.limit)
+
+
+def _convex(
+    F: Relaxation, b: Array, lams: Array, start: Array | None, settings: Settings
+) -> tuple[Array, Array, Indices]:
+    """w, the gap and the iterations at each weight."""
+    w, gap = np.empty((len(lams), F.shape[1])), np.empty(len(lams))
+    iterations, left = np.empty(len(lams), np.intp), np.ones(len(lams), bool)
+    if not lams.all():
+        # That is least squares. Through a singular F, it would fit the rounding errors of F.
+        fit = solve_least_squares(F.A, b, settings.tol, settings.limit)
+        free = F.C.dot(fit.x) if F.C else fit.x
+        left = (lams > 0) | (settings.f.value(free) == np.inf)
+        w[:], gap[:], iterations[:] = free, fit.gap, fit.iterations
+    if left.any():
+        path = solve_path(Reduced(F), F.g(b), SQUARED, lams[left], start, settings)
+        w[left], gap[left], iterations[left] = path.x, path.gap, path.iterations
+    return w, gap, iterations

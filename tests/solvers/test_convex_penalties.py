@@ -103,3 +103,19 @@ def test_very_many_rows(name, root):
     R = np.linalg.qr(np.c_[A, y], mode="r")  # the same loss in 17 rows
     best = minimum(CONVEX[name], 0.5, misfit(R[:, :-1], R[:, -1], root))
     assert SOLVERS[root](A, y, 0.5, regularizer=f).objective == pytest.approx(best, 1e-7)
+
+
+@FORMS
+@pytest.mark.parametrize("kind", ["plain", "binary", "data_offset", "duplicates", "zero_matrix"])
+@pytest.mark.parametrize("name", ["group", "tv", "nuclear", "l2", "elastic", "in_place"])
+def test_no_weight_on_a_wide_matrix(name, kind, root):
+    A, y = draw(kind, 5, N)
+    x = SOLVERS[root](STORAGE["operator"](A), y, 0, regularizer=CONVEX[name].f).x
+    np.testing.assert_allclose(A @ x, A @ np.linalg.lstsq(A, y)[0], atol=1e-9 * abs(y).max())
+
+
+def test_a_value_that_rejects_its_own_prox_is_blamed():
+    f = InPlace()
+    f.value = lambda x: np.inf
+    with pytest.raises(qcs.ConvergenceError, match="allow for rounding"):
+        qcs.lasso(*draw("plain", 9, N), 0.1, regularizer=f)

@@ -186,3 +186,24 @@ def test_a_relaxation_serves_sr3_alone_and_brings_its_own_kappa():
         qcs.sr3(relaxation, [1, 2], 1, kappa=2)
     with pytest.raises(ValueError, match="A must"):
         qcs.lasso(relaxation, [1, 2, 3, 4], 1)
+
+
+@pytest.mark.parametrize("name", ["l1", "tv", "l2", "box"])
+@pytest.mark.parametrize("m", [1, 10, 30])
+def test_no_weight_is_least_squares_within_the_constraints(m, name):
+    (A, b), C, f = draw("low_rank", m, N), np.eye(N) - np.eye(N, k=1), CONVEX[name].f
+    path = qcs.sr3_path(A, 50 * b, [0, 0.3], 2, C, f)
+
+    def fit(cp, w):
+        x = cp.Variable(N)
+        return cp.sum_squares(A @ x - 50 * b) / 2 + cp.sum_squares(C @ x - w)
+
+    for lam, x, w in zip(path.lam, path.x, path.w, strict=True):
+        best = minimum(CONVEX[name], lam, fit)
+        assert cost(A, 50 * b, lam, 2, C, f, x, w) == pytest.approx(best, 1e-7, 1e-9)
+
+
+def test_tiny_steps_are_not_taken_for_a_local_minimum():
+    A, b = draw("plain", 30, N)
+    with pytest.raises(qcs.ConvergenceError):
+        qcs.sr3(A, b, 0.01, 1e15, None, qcs.L0(), w0=np.ones(N), max_iter=3000)
