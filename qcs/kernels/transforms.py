@@ -1,13 +1,33 @@
-"""The fast Walsh-Hadamard transform."""
+"""The parts of a subsampled fast transform."""
 
-from qcs.arrays import Array
+import numpy as np
+
+from qcs.arrays import Array, Indices
 from qcs.kernels.compiler import kernel
 
 _BLOCK = 2**12  # entries that stay in the first-level cache
 
 
 @kernel
-def transform(x: Array) -> None:
+def scatter(x: Array, indices: Indices, signs: Array, size: int) -> Array:
+    """Zeros, with signs·x at ``indices``."""
+    filled = np.zeros(size)
+    for i in range(len(x)):
+        filled[np.uintp(indices[i])] = signs[i] * x[i]
+    return filled
+
+
+@kernel
+def select(x: Array, indices: Indices, signs: Array) -> Array:
+    """signs·x[indices]."""
+    chosen = np.empty(len(signs))
+    for i in range(len(signs)):
+        chosen[i] = signs[i] * x[np.uintp(indices[i])]
+    return chosen
+
+
+@kernel
+def hadamard(x: Array) -> None:
     """Multiply ``x``, whose length is a power of 2, by Sylvester's ±1 matrix in place."""
     block = min(len(x), _BLOCK)
     for start in range(0, len(x), block):
