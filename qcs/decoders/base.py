@@ -55,6 +55,19 @@ class Decoder(ABC):
         """The limit at ``lam``, or at the best weight."""
         raise NoTheoryError(self.label)
 
+    def products(self, problem: Problem, lams: Array, tol: float) -> Array:
+        """About how many products with a Gaussian A or Aᵀ a solve takes, at each weight."""
+        if not self.weighted:
+            return np.array(math.inf)
+        try:
+            load = self.predict(problem, lams, Sampling()).divergence / problem.delta
+        except NoTheoryError:
+            return np.full(lams.shape, math.inf)
+        except ValueError:  # a prior or a regularizer of one fixed size
+            load = np.full(lams.shape, 0.5)
+        # An accelerated step shrinks the error by about √load.
+        return np.asarray(8 + 6 * math.log(tol) / np.log(np.clip(load, 0.05, 1 - 1e-9)))
+
     def tuned(self, problem: Problem, lam: Array | None, sampling: Sampling) -> tuple[Self, Array]:
         """The decoder and the weights to simulate, with what is left open chosen by theory."""
         if not self.weighted:

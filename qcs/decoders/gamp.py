@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from qcs.arrays import Array, MatrixLike
 from qcs.decoders.base import Decoded, Decoder, Measurement, Solver
 from qcs.errors import NoTheoryError
@@ -44,6 +46,9 @@ class GAMP(Decoder):
             return Decoded(belief.x[None], error=belief.error)
 
         return solve
+
+    def products(self, problem: Problem, lams: Array, tol: float) -> Array:
+        return np.array(100.0)
 
     def predict(self, problem: Problem, lam: Array | None, sampling: Sampling) -> Prediction:
         if (law := problem.prior.law) is None:

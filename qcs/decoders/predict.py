@@ -9,7 +9,7 @@ from qcs.decoders.lasso import SqrtLasso
 from qcs.problem import Problem
 from qcs.theory.prediction import Prediction
 from qcs.theory.sampled import Sampling
-from qcs.theory.spread import require_centred, require_spread
+from qcs.theory.spread import require_spread
 
 
 def predict(
@@ -47,8 +47,6 @@ def predict(
     """
     chosen, weights = checked(problem, lam, decoder)
     prediction = chosen.predict(problem, weights, Sampling(n, samples, seed))
-    if chosen.weighted:  # only a penalty tells an offset from white noise
-        require_centred(problem, prediction.error)
     require_spread(problem)
     return prediction
 

@@ -17,17 +17,11 @@ from scipy.sparse.linalg import LinearOperator
 from qcs import checks
 from qcs.arrays import Array, Seed
 from qcs.errors import TooLargeError
+from qcs.matrices.ensembles import capacity
 
 _CHUNK = 2**14  # columns of the history that are read twice while they are in cache
 _SHARE = 2**17  # columns that a thread takes at a time, each with its own random stream
 _KNOWN = 1e-12  # a vector this close to the basis, relatively, lies in it
-_HISTORY = 4e9  # bytes that the history may take, if that allows the least number of products
-_LEAST, _MOST = 128, 600  # products
-
-
-def capacity(m: int, n: int) -> int:
-    """The number of products, of A and Aᵀ together, that a deferred matrix remembers."""
-    return int(min(max(_HISTORY / (8 * (m + n)), _LEAST), _MOST))
 
 
 class Space:

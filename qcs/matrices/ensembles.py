@@ -6,11 +6,18 @@ from typing import NamedTuple
 from qcs.arrays import MatrixLike, Seed
 from qcs.matrices import dense
 
+Draw = Callable[[int, int, Seed], MatrixLike]
+
+
+def capacity(m: int, n: int) -> int:
+    """The products, of A and Aᵀ together, that a deferred matrix remembers: about 4 GB of them."""
+    return int(min(max(4e9 / (8 * (m + n)), 128), 600))
+
 
 class Ensemble(NamedTuple):
     """A way to draw an m×n matrix."""
 
-    draw: Callable[[int, int, Seed], MatrixLike]
+    draw: Draw
     orthogonal: bool  # whether it is an operator with orthogonal rows, or has independent entries
 
 

@@ -1,7 +1,7 @@
-"""Random rows of a fast orthogonal transform, with random column signs."""
+"""Random rows of a fast orthogonal transform, with random signs."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import fft
@@ -12,43 +12,55 @@ from qcs.arrays import Array, Indices, Seed
 from qcs.matrices.dense import generator
 
 
-class Subsampled(LinearOperator, ABC):  # type: ignore[misc]
-    """x ↦ (T·diag(signs)·x)[rows], for an n×n transform with TTᵀ = nI.
+class Selection(NamedTuple):
+    """Some rows or columns of a transform, each with a sign."""
 
-    The signs spread any signal over all the rows. Without them a smooth one would fall on a few.
+    indices: Indices
+    signs: Array
+
+
+class Subsampled(LinearOperator, ABC):  # type: ignore[misc]
+    """Signed rows and columns of a ``size``×``size`` transform with TTᵀ = size·I.
+
+    The columns' signs and order spread any signal over all the rows; without them a smooth one, or
+    a burst, would fall on a few. The rows' signs do the same for a constant error in y.
     """
 
-    def __init__(self, rows: Indices, signs: Array) -> None:
-        self.check_shape(len(rows), len(signs))
-        super().__init__(np.float64, (len(rows), len(signs)))
-        self.rows, self.signs = rows, signs
+    def __init__(self, size: int, rows: Selection, columns: Selection) -> None:
+        super().__init__(np.float64, (len(rows.signs), len(columns.signs)))
+        self.size, self.rows, self.columns = size, rows, columns
 
     @classmethod
     def check_shape(cls, m: int, n: int) -> None:
         """Refuse a shape that the transform cannot give."""
         checks.integer("m, the number of orthogonal rows,", m, 1, checks.integer("n", n))
-        checks.memory(40 * n, f"a transform of {n} entries")
+        checks.memory(64 * n, f"a transform of {n} entries")
 
     @classmethod
     def draw(cls, m: int, n: int, seed: Seed) -> Self:
-        """Random rows and signs."""
+        """Random rows, and all the columns in a random order."""
         cls.check_shape(m, n)
         rng = generator(seed)
-        return cls(np.flatnonzero(rng.permutation(n) < m), rng.choice([-1.0, 1.0], n))
+        rows, columns = np.flatnonzero(rng.permutation(n) < m), rng.permutation(n)
+        signs = 2.0 * rng.integers(2, size=m + n, dtype=np.int8) - 1
+        return cls(n, Selection(rows, signs[:m]), Selection(columns, signs[m:]))
 
     @abstractmethod
     def _transform(self, x: Array, transposed: bool) -> Array:
         """Tx or Tᵀx. It may overwrite ``x``."""
 
     def _matvec(self, x: Array) -> Array:
-        signed = checks.real_array("x", x).ravel() * self.signs
-        return self._transform(signed, False).take(self.rows)
+        return self._product(x, self.columns, self.rows, False)
 
     def _rmatvec(self, y: Array) -> Array:
-        filled = np.zeros(self.shape[1])
-        filled[self.rows] = checks.real_array("y", y).ravel()
-        x = self._transform(filled, True)
-        return np.multiply(x, self.signs, out=x)
+        return self._product(y, self.rows, self.columns, True)
+
+    def _product(self, x: Array, source: Selection, target: Selection, transposed: bool) -> Array:
+        from qcs.kernels import transforms
+
+        vector = np.require(checks.real_array("x", x).ravel(), requirements=["C", "A", "W"])
+        filled = transforms.scatter(vector, *source, self.size)
+        return transforms.select(self._transform(filled, transposed), *target)
 
 
 class SubsampledDCT(Subsampled):
@@ -74,14 +86,14 @@ class SubsampledHadamard(Subsampled):
             )
 
     def _transform(self, x: Array, transposed: bool) -> Array:
-        from qcs.kernels.hadamard import transform
+        from qcs.kernels.transforms import hadamard
 
-        transform(x)
+        hadamard(x)
         return x
 
 
 def dct_matrix(m: int, n: int, seed: Seed = 0) -> Subsampled:
-    """A subsampled DCT with random column signs and AAᵀ = nI, as a ``LinearOperator``.
+    """A subsampled DCT with random signs, columns in random order and AAᵀ = nI, as a ``LinearOperator``.
 
     Examples
     --------

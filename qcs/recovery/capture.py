@@ -112,19 +112,14 @@ def frozen_matrix(matrix: str, m: int, n: int, seed: int) -> MatrixLike:
         entries = state.standard_normal((m, n))
         return entries if matrix == "gaussian" else np.where(entries < 0, -1.0, 1.0)
 
-    from scipy.sparse.linalg import LinearOperator
+    from qcs.matrices.subsampled import Selection, SubsampledDCT, SubsampledHadamard
 
-    from qcs.matrices.subsampled import SubsampledDCT, SubsampledHadamard
-
-    # The samples are scattered, so that a burst is measured as evenly as any other signal.
     size = max(m, n) if matrix == "dct" else 1 << (max(m, n) - 1).bit_length()
-    rows, places = np.sort(state.permutation(size)[:m]), state.permutation(size)[:n]
-    signs = np.where(state.random_sample(size) < 0.5, -1.0, 1.0)
-    transform = (SubsampledDCT if matrix == "dct" else SubsampledHadamard)(rows, signs)
-
-    def forward(x: Any) -> Any:
-        scattered = np.zeros(size)
-        scattered[places] = x.ravel()
-        return transform.matvec(scattered)
-
-    return LinearOperator((m, n), forward, lambda y: transform.rmatvec(y).take(places), dtype=float)
+    rows, columns = np.sort(state.permutation(size)[:m]), state.permutation(size)[:n]
+    signs = np.where(state.random_sample(m + n) < 0.5, -1.0, 1.0)
+    kind = SubsampledDCT if matrix == "dct" else SubsampledHadamard
+    return kind(
+        size,
+        Selection(rows.astype(np.intp), signs[:m]),
+        Selection(columns.astype(np.intp), signs[m:]),
+    )

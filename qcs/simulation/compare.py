@@ -67,7 +67,7 @@ def compare(
     >>> links = {"Lloyd-Max": qcs.lloyd_max(bits=3), "uniform": qcs.uniform(bits=3)}
     >>> outcomes = qcs.compare(links, qcs.SparseGaussian(rho=0.15), delta=0.75, trials=0)
     >>> [(o.name, o.decoder.label, round(o.prediction.error, 4)) for o in outcomes[:2]]
-    [('Lloyd-Max', 'LASSO', 0.0374), ('uniform', 'LASSO', 0.0404)]
+    [('Lloyd-Max', 'LASSO', 0.0385), ('uniform', 'LASSO', 0.0414)]
     """
     if not (isinstance(links, Mapping) and links and decoders):
         raise ValueError("give links as {name: link}, and at least one link and one decoder")

@@ -4,12 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from qcs import checks
 from qcs.decoders.base import Decoder
 from qcs.decoders.predict import checked
 from qcs.links.base import Link
+from qcs.matrices.ensembles import capacity
 from qcs.priors.base import share_of
 from qcs.problem import Problem
 from qcs.simulation.trial import Case, Experiment
@@ -45,7 +47,8 @@ def plan(requests: Sequence[Request], seed: int) -> list[tuple[Experiment, list[
         case = Case(
             problem.link, decoders[_place(decoders, decoder)], lams, tolerance(problem.link, n)
         )
-        groups.setdefault(_place(settings, (problem.prior, problem.matrix, m, n)), {})[index] = case
+        setting = problem.prior, problem.matrix, m, n, _method(problem, case, m, n)
+        groups.setdefault(_place(settings, setting), {})[index] = case
     return [
         (Experiment(*settings[place], seed, tuple(cases.values())), list(cases))  # type: ignore[call-arg]
         for place, cases in groups.items()
@@ -55,6 +58,26 @@ def plan(requests: Sequence[Request], seed: int) -> list[tuple[Experiment, list[
 def tolerance(link: Link, n: int) -> float:
     """A gap that moves the error by far less than its sampling noise."""
     return 1e-8 if n <= _SMALL else min(max(1e-3 * math.sqrt(link.nsr), 1e-8), 1e-4)
+
+
+def _method(problem: Problem, case: Case, m: int, n: int) -> str:
+    """The cheaper way to hold the matrix. The draws depend on it, so it ignores the machine."""
+    if problem.orthogonal:
+        return "operator"
+    if problem.matrix != "gaussian" or n <= _SMALL:
+        return "stored"
+    products = case.decoder.products(problem, case.lams, case.tol)
+    if products.max() <= capacity(m, n):
+        # In nanoseconds: each product reads the history, and a stored matrix has to be drawn.
+        deferred = (m + n) * np.sum(products * (products / 3 + 30))
+        return "deferred" if deferred < m * n * (8 + 4 * products.size) else "stored"
+    reason = "lam is near or below lam_crit" if np.isfinite(products).all() else "of its many steps"
+    checks.memory(
+        24 * m * n,
+        f"{case.decoder.label} cannot use a deferred matrix here, because {reason}, and a stored "
+        f"{m}×{n} one",
+    )
+    return "stored"
 
 
 def _place(known: list[Any], item: Any) -> int:

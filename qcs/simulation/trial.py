@@ -1,15 +1,16 @@
 """One draw of the signal, the matrix and the noise, decoded in every way asked for."""
 
 import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from qcs.arrays import Array
+from qcs.arrays import Array, MatrixLike, Seed
 from qcs.decoders.base import Decoded, Decoder, Measurement, Solver
 from qcs.errors import ConvergenceError
 from qcs.links.base import Link
-from qcs.matrices.ensembles import ENSEMBLES
+from qcs.matrices.ensembles import ENSEMBLES, Draw, capacity
 from qcs.priors.base import Prior
 from qcs.simulation.blas import single_threaded
 from qcs.theory.prediction import angle
@@ -28,26 +29,22 @@ class Case(NamedTuple):
 
 
 class Experiment(NamedTuple):
-    """Cases that share their draws."""
+    """Cases that share their draws. ``method`` is how the matrix is held."""
 
     prior: Prior
     matrix: str
     m: int
     n: int
+    method: str
     seed: int
     cases: tuple[Case, ...]
-
-    @property
-    def method(self) -> str:
-        """How the matrix is held."""
-        return "operator" if ENSEMBLES[self.matrix].orthogonal else "stored"
 
     @property
     def bytes(self) -> float:
         """About the memory that one trial takes."""
         weights = max(case.lams.size for case in self.cases)
-        vectors = 8 * (self.m + self.n) * (40 + 4 * weights)
-        return vectors + (24 * self.m * self.n if self.method == "stored" else 0)
+        vectors = 40 + 4 * weights + (capacity(self.m, self.n) if self.method == "deferred" else 0)
+        return 8 * (self.m + self.n) * vectors + 24 * self.m * self.n * (self.method == "stored")
 
 
 def run_trial(experiment: Experiment, trial: int) -> list[Array]:
@@ -55,26 +52,37 @@ def run_trial(experiment: Experiment, trial: int) -> list[Array]:
 
     The result depends on the arguments alone, and not on who runs it beside what.
     """
-    prior, matrix, m, n, seed, cases = experiment
+    prior, matrix, m, n, method, seed, cases = experiment
 
     def stream(role: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(trial, role)))
 
-    with single_threaded():
-        truth = prior.sample(n, stream(_SIGNAL))
-        A = ENSEMBLES[matrix].draw(m, n, stream(_MATRIX))
-        clean, tables = A @ truth, []
-        solvers: dict[int, Solver] = {}
+    def decoded(draw: Draw, cases: Sequence[Case]) -> Iterator[Array]:
+        A = draw(m, n, stream(_MATRIX))
+        clean, solvers = A @ truth, dict[int, Solver]()
         for link, decoder, lams, tol in cases:
             if id(decoder) not in solvers:
                 solvers[id(decoder)] = decoder.solver(A, prior)
             data = Measurement(link.respond(clean, stream(_NOISE)), link, tol, truth)
             try:
-                tables.append(_judged(solvers[id(decoder)](data, lams.ravel()), truth))
+                yield _judged(solvers[id(decoder)](data, lams.ravel()), truth)
             except ConvergenceError as error:
                 where = f"{decoder.label} failed in trial {trial} of seed {seed}"
                 raise ConvergenceError(f"{where}: {error}", error.result) from None
-    return tables
+
+    with single_threaded():
+        truth = prior.sample(n, stream(_SIGNAL))
+        if method != "deferred":
+            return list(decoded(ENSEMBLES[matrix].draw, cases))
+        # Each solve gets a short history of its own. All start from the same Ax₀ and stream.
+        singles = [[case._replace(lams=np.array(lam)) for lam in case.lams.flat] for case in cases]
+        return [np.hstack([t for one in row for t in decoded(_deferred, [one])]) for row in singles]
+
+
+def _deferred(m: int, n: int, seed: Seed) -> MatrixLike:
+    from qcs.matrices.deferred import deferred_matrix
+
+    return deferred_matrix(m, n, seed)
 
 
 def _judged(decoded: Decoded, truth: Array) -> Array:

@@ -139,7 +139,9 @@ class Operator(Matrix):
         self._name, self._operator = name, value
         self.shape = int(value.shape[0]), int(value.shape[1])
         checks.memory(_VECTORS * sum(self.shape), _job(name, value))
-        if 0 in self.shape:
+        self._ours = type(value).__module__.startswith("qcs.matrices.")
+        if self._ours or 0 in self.shape:
+            self.norms = np.broadcast_to(math.sqrt(self.shape[0]), self.shape[1])
             return
         # A wrong transpose would certify a wrong answer. Two products show it.
         rng = np.random.default_rng(_PROBE)
@@ -157,7 +159,7 @@ class Operator(Matrix):
         return self._apply("rmatvec", u, self.shape[1])
 
     def _apply(self, method: str, vector: Array, size: int) -> Array:
-        if type(self._operator).__module__.startswith("qcs.matrices."):
+        if self._ours:
             return np.asarray(getattr(self._operator, method)(vector))
         try:
             image = getattr(self._operator, method)(vector.copy())

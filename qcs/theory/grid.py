@@ -14,7 +14,6 @@ from qcs.theory.fixed_point import FixedPoint
 from qcs.theory.prediction import Prediction
 from qcs.theory.regularized import solve
 from qcs.theory.soft_threshold import SoftThreshold
-from qcs.theory.spread import require_centred
 
 _LANES = 1024  # points solved together, so that their arrays stay in cache
 
@@ -55,5 +54,4 @@ def predict_grid(
         _, lam, error = solve(equation, None)
         values[:, points] = error, lam, equation.critical_weight()
     error, lam, lam_crit = values.reshape(3, len(rows), len(columns))
-    require_centred(problem, error)
     return Prediction(error, lam, lam_crit)

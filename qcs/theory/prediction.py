@@ -28,6 +28,8 @@ class Prediction:
         Between x̂/μ and x₀, in radians.
     true_positive_rate, false_positive_rate, nonzero
         The share of non-zeros in x̂: where x₀ is not 0, where it is, and in all.
+    divergence
+        The fit's degrees of freedom per unknown. The solvers slow down as it nears δ.
     cost
         The square-root LASSO's least objective, over √n.
     kappa
@@ -44,6 +46,7 @@ class Prediction:
     true_positive_rate: Values = math.nan
     false_positive_rate: Values = math.nan
     nonzero: Values = math.nan
+    divergence: Values = math.nan
     cost: Values = math.nan
     kappa: Values = math.nan
     bound: bool = False

@@ -89,6 +89,7 @@ def _fields(
         "true_positive_rate": estimate.true_positive_rate,
         "false_positive_rate": estimate.false_positive_rate,
         "nonzero": estimate.nonzero,
+        "divergence": 1 - state.pull * state.shrinkage.lost,
         "cost": math.nan if equation.squared else gain * (equation.residual(state) + penalty),
         "kappa": math.nan if equation.coupling is None else equation.coupling,
     }

@@ -1,8 +1,7 @@
 """Whether a link's distortion acts as white noise under a matrix that is not Gaussian.
 
-Under ±1 entries that fails if a few coefficients dominate. Under a DCT or a Hadamard matrix it also
-fails if the large ones are neighbours, or if the link's output has a mean: the distortion then
-falls on a few coefficients, which a decoder takes for signal.
+That fails if a few coefficients dominate: the distortion then falls on a few coefficients too,
+which a decoder takes for signal.
 """
 
 import math
@@ -12,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from qcs.arrays import Array, Values, frozen
+from qcs.arrays import Array, frozen
 from qcs.errors import NoTheoryError
 from qcs.links.linear import Linear
 from qcs.matrices.ensembles import ENSEMBLES
@@ -27,16 +26,6 @@ _ENTRIES = 2**16
 _LEADING = 24  # coefficients under ±1 entries; the sum over the smaller ones is Gaussian
 
 
-def require_centred(problem: Problem, error: Values) -> None:
-    """Refuse orthogonal rows if the link's offset, whose square adds to ``error``, is not small."""
-    if not problem.orthogonal or type(problem.link) is Linear:
-        return
-    distortion = _distortion(problem, _quantiles(_ENTRIES), np.random.default_rng(0))
-    rounding_and_chance = 1e-24 + 25 * distortion.var() / _ENTRIES
-    if distortion.mean() ** 2 > max(0.02 * np.min(error), rounding_and_chance):
-        raise NoTheoryError(f"a {problem.matrix} matrix with a link whose mean output is not 0")
-
-
 def require_spread(problem: Problem) -> None:
     """Refuse a problem whose real distortion would move the error by more than the tolerance."""
     link, prior = problem.link, problem.prior
@@ -45,7 +34,7 @@ def require_spread(problem: Problem) -> None:
     if link.nsr and type(link) is not Linear and abs(_error_ratio(problem, prior) - 1) > _TOLERANCE:
         raise NoTheoryError(
             f"a {problem.matrix} matrix with this link and a signal that is concentrated in so few "
-            "coefficients, or in neighbouring ones"
+            "coefficients"
         )
 
 

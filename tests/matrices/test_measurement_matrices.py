@@ -19,10 +19,14 @@ def test_the_seed_decides_and_the_scaling_is_shared(make):
     assert abs(A.mean()) < 0.03
 
 
+def signed(A, rows):
+    return A.rows.signs[:, None] * rows[:, A.columns.indices] * A.columns.signs
+
+
 @pytest.mark.parametrize("n", [1, 2, 4, 8, 32, 64, 512])
 def test_hadamard_is_sylvesters_matrix_with_signs(n):
     A = qcs.hadamard_matrix((n + 1) // 2, n)
-    expected = linalg.hadamard(n)[A.rows] * A.signs
+    expected = signed(A, linalg.hadamard(n)[A.rows.indices])
     np.testing.assert_array_equal(A @ np.eye(n), expected)
     np.testing.assert_array_equal(A.T @ np.eye(A.shape[0]), expected.T)
 
@@ -30,15 +34,15 @@ def test_hadamard_is_sylvesters_matrix_with_signs(n):
 @pytest.mark.parametrize("n", [2**12, 2**13, 2**14, 2**17])
 def test_long_hadamard_transforms(n):
     A, x = qcs.hadamard_matrix(20, n), np.random.RandomState(0).randn(n)
-    rows = (-1.0) ** np.bitwise_count(A.rows[:, None] & np.arange(n))
-    np.testing.assert_allclose(A @ x, rows @ (A.signs * x), atol=1e-9)
+    rows = (-1.0) ** np.bitwise_count(A.rows.indices[:, None] & np.arange(n))
+    np.testing.assert_allclose(A @ x, signed(A, rows) @ x, atol=1e-9)
 
 
 @pytest.mark.parametrize(("m", "n"), [(1, 1), (7, 7), (20, 45)])
 def test_dct_follows_its_formula(m, n):
     A = qcs.dct_matrix(m, n)
-    cosines = np.cos(np.pi * np.outer(A.rows, np.arange(n) + 0.5) / n)
-    expected = np.where(A.rows, 2**0.5, 1)[:, None] * cosines * A.signs
+    cosines = np.cos(np.pi * np.outer(A.rows.indices, np.arange(n) + 0.5) / n)
+    expected = signed(A, np.where(A.rows.indices, 2**0.5, 1)[:, None] * cosines)
     np.testing.assert_allclose(A @ np.eye(n), expected, atol=1e-12)
     np.testing.assert_allclose(A.T @ np.eye(m), expected.T, atol=1e-12)
 

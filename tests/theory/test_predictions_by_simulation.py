@@ -161,7 +161,7 @@ def concentrated(large):
     [
         ("rademacher", [1.0]),
         ("dct", [1.0]),
-        ("hadamard", np.random.default_rng(0).standard_normal(32)),
+        ("hadamard", [1.0]),
     ],
 )
 def test_a_concentrated_signal_is_refused_where_the_formula_fails(matrix, large):
@@ -182,12 +182,7 @@ def test_a_spread_signal_is_not_refused(matrix):
 
 
 @pytest.mark.parametrize("matrix", ["dct", "hadamard"])
-def test_a_link_with_an_offset_is_refused_under_orthogonal_rows(matrix):
+def test_the_rows_signs_make_a_links_offset_white_noise(matrix):
     problem = qcs.Problem(qcs.ReLU(), SPARSE, 0.75, matrix)
-    with pytest.raises(qcs.NoTheoryError, match="mean output"):
-        qcs.predict(problem)
-    with pytest.raises(qcs.NoTheoryError, match="mean output"):
-        qcs.predict_grid(qcs.ReLU(), [0.5], [0.1], matrix=matrix)
-    twin = qcs.predict(qcs.Problem(qcs.ReLU().linear_twin(), SPARSE, 0.75, matrix))
-    assert qcs.simulate(problem, 4096, trials=4).error > 1.5 * twin.error
+    check(problem, 4096, None, trials=16)
     check(problem, 4096, None, qcs.LeastSquares(), trials=16)

@@ -20,7 +20,7 @@ _TRIALS = {
 
 
 def towards_theory(quick: bool, **options: Any) -> Plate:
-    """One bit at λ = 1.2. The band is the spread of single trials, and the bars that of their mean."""
+    """One bit at λ = 1.2, from a stored matrix at first and then a deferred one."""
     problem = qcs.Problem(qcs.Sign(noise=0.3), qcs.SparseGaussian(rho=0.15), delta=0.75)
     sizes = {100: 8, 1000: 4, 10**4: 2} if quick else _TRIALS
     runs = {n: qcs.simulate(problem, n, 1.2, trials, **options) for n, trials in sizes.items()}
