@@ -93,7 +93,7 @@ class SubsampledHadamard(Subsampled):
 
 
 def dct_matrix(m: int, n: int, seed: Seed = 0) -> Subsampled:
-    """A subsampled DCT with random signs, columns in random order and AAᵀ = nI, as a ``LinearOperator``.
+    """A ``LinearOperator`` with AAᵀ = nI: random rows of the DCT, randomly signed and ordered.
 
     Examples
     --------

@@ -1,0 +1,1 @@
+"""qcs beside its peers. Run ``python -m benchmarks --help``."""

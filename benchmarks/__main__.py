@@ -1,0 +1,39 @@
+"""Measure qcs beside its peers, and print the tables of docs/benchmarks.md."""
+
+import argparse
+from importlib import import_module
+
+import threadpoolctl
+
+from benchmarks import problems, quantizers, races
+
+OTHERS = {
+    "quantizers": quantizers.main,
+    "bandwidth": quantizers.bandwidth,
+    "workers": lambda: import_module("benchmarks.workers").main(),
+    "product": lambda: import_module("benchmarks.product").main(),
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument(
+    "names", nargs="*", help=f"of {', '.join([*races.RACES, *OTHERS])}; default all"
+)
+parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+parser.add_argument("--cases", choices=list(problems.CASES), default="held-out")
+parser.add_argument("--patience", type=float, default=20, help="seconds allowed for one solve")
+parser.add_argument("--adelie", metavar="PYTHON", help="the Python of an environment with adelie")
+options = parser.parse_args()
+if unknown := set(options.names) - {*races.RACES, *OTHERS}:
+    parser.error(f"no benchmark is called {unknown.pop()}")
+print(
+    "BLAS:",
+    *{f"{p['internal_api']} {p.get('architecture')}" for p in threadpoolctl.threadpool_info()},
+)
+for name in options.names or [*races.RACES, *OTHERS]:
+    for threads in options.threads if name not in ("workers", "product") else [None]:
+        if name in races.RACES:
+            races.race(name, threads, options.cases, options.patience, options.adelie)
+            continue
+        with threadpoolctl.threadpool_limits(threads):
+            print(f"\nOn {threads} BLAS thread(s):" if threads else "")
+            OTHERS[name]()
