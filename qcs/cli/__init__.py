@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from qcs.cli.own import own_fault
 from qcs.errors import ConvergenceError
 
 _COMMANDS = {
@@ -39,20 +40,30 @@ def main(arguments: Sequence[str] | None = None) -> int:
         tokens = _with_plot_name(list(sys.argv[1:] if arguments is None else arguments))
         app(tokens, exit_on_error=False, print_error=False)
         sys.stdout.flush()
-    except (CycloptsError, ValueError, ConvergenceError, MemoryError) as error:
-        return _fail(str(error) or "out of memory", 1 if isinstance(error, ConvergenceError) else 2)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
     except KeyboardInterrupt:
         return _fail("interrupted", 130)
+    except Exception as error:
+        if (message := own_fault(error) or _complaint(error)) is None:
+            raise
+        return _fail(message, 1 if isinstance(error, ConvergenceError) else 2)
     return 0
 
 
+def _complaint(error: Exception) -> str | None:
+    """What to tell the user, unless the error is a bug."""
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    if isinstance(error, MemoryError):
+        return str(error) or "out of memory"
+    return str(error) if isinstance(error, CycloptsError | ValueError | ConvergenceError) else None
+
+
 def _fail(message: str, status: int) -> int:
-    print("qcs: error:", *message.split(), file=sys.stderr)
+    line = "".join(c if c.isprintable() else "?" for c in " ".join(message.split()))
+    print("qcs: error:", line, file=sys.stderr)
     return status
 
 

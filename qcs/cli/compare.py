@@ -10,9 +10,8 @@ import qcs
 from qcs import catalog
 from qcs.cli import describe
 from qcs.cli.options import DEFAULT_BITS, Converter, Decoding, Picks, Source
-from qcs.cli.output import Output, table
+from qcs.cli.output import Output, shown, table
 from qcs.cli.running import Trials, Workers
-from qcs.theory.prediction import decibels
 
 _HEADINGS = {
     "decoder": "decoder",
@@ -24,7 +23,7 @@ _HEADINGS = {
     "simulated": "simulated",
     "stderr": "± s.e.",
     "snr": "SNR dB",
-    "shown_excess": "vs first",
+    "excess": "vs first",
 }
 
 
@@ -65,33 +64,30 @@ def compare(
             outcomes = qcs.compare(links, prior, delta, **shared, **options)
         _report(outcomes, source, trials.seed, output)
         return
-    if len(quantizers) > 1:
+    name, *others = quantizers or ["lloyd-max"]
+    if others:
         raise ValueError(f"--sweep-threshold takes one quantizer, got {len(quantizers)}")
-    link: Any = converter.link(quantizers[0] if quantizers else "lloyd-max")[1]
+    converter.check(name)
+    label, link = converter.link(name)
+    if not isinstance(link, qcs.Quantizer | qcs.FrontEnd):
+        raise ValueError(f"--sweep-threshold takes lloyd-max, uniform or a table, got {name}")
     with workers.started() as options:
         curves = qcs.error_vs_threshold(link, sweep_threshold, prior, delta, **shared, **options)
-    rows = [row for curve in curves for row in curve.rows()]
-    listed = [
-        row
-        for row in rows
-        if not math.isnan(row["simulated"]) or row["threshold"] == curves[0].mark
-    ]
-    headings = {"series": "decoder", "threshold": "threshold"} | _HEADINGS
-    text = [table(listed if trials.trials else rows, headings)]
-    data = {"original": curves[0].mark, "results": rows}
-    output.deliver(data, text, lambda ax: qcs.plot_curves(curves, ax))
+    setting = describe.setting(qcs.Problem(link, prior, delta, source.matrix), source)
+    _report_sweep(curves, describe.named(label, link), setting, source, output)
 
 
 def _links(names: Sequence[str], converter: Converter) -> dict[str, qcs.Link]:
     """Each link under its own label. Designs take the size and scale of the first table."""
     tables = {name: converter.link(name) for name in names if Path(name).is_file()}
-    levels = 2**DEFAULT_BITS
-    if tables:
-        first = next(iter(tables.values()))[1]
-        quantizer: Any = getattr(first, "quantizer", first)
-        levels, converter = len(quantizer.levels), replace(converter, scale=quantizer.scale)
     if len(names) == len(tables) <= 1:
         names = [*catalog.DESIGNS, *names]
+    converter.check(*names)
+    levels = 2**DEFAULT_BITS
+    if tables:
+        _, first = next(iter(tables.values()))
+        levels = describe.level_count(first) or levels
+        converter = replace(converter, scale=first.scale)
     links: dict[str, qcs.Link] = {}
     for name in dict.fromkeys(names):
         label, link = tables.get(name) or converter.link(name, levels)
@@ -100,48 +96,64 @@ def _links(names: Sequence[str], converter: Converter) -> dict[str, qcs.Link]:
 
 
 def _report(outcomes: Sequence[qcs.Outcome], source: Source, seed: int, output: Output) -> None:
-    setting, rows, labels = describe.setting(outcomes[0].problem, source), [], {}
+    setting = describe.setting(outcomes[0].problem, source)
     if run := outcomes[0].simulation:
         setting |= describe.size(run, seed)
-    firsts: dict[str, qcs.Outcome] = {}
-    for index, outcome in enumerate(outcomes):
-        link, run, theory = outcome.problem.link, outcome.simulation, outcome.prediction
-        first = firsts.setdefault(outcome.decoder.label, outcome)
-        excess, spread = outcome.excess_over(first)
-        levels = getattr(getattr(link, "quantizer", link), "levels", None)
-        result: Any = run or theory
-        rows.append(
-            {
-                "decoder": outcome.decoder.label,
-                "quantizer": outcome.name,
-                "levels": None if levels is None else len(levels),
-                **describe.moments(link),
-                "lam": result.lam,
-                "predicted": theory.error if theory else None,
-                "simulated": run.error if run else None,
-                "stderr": run.stderr if run else None,
-                "snr": decibels(result.error),
-                "excess": excess,
-                "excess_stderr": spread,
-            }
-        )
-        if outcome is not first and not math.isnan(spread):
-            labels[index] = f"{100 * excess:+.1f} ± {100 * spread:.1f} %"
-    listed = [row | {"shown_excess": labels.get(index)} for index, row in enumerate(rows)]
-    note = "Errors are ‖x̂/μ − x₀‖²."
-    note += " 'vs first' is the simulated excess on the same draws." if labels else ""
-    text = [describe.setting_line(setting), table(listed, _HEADINGS), note]
-    width = max(5.2, 1 + 1.5 * len(outcomes) / len(firsts))
+    firsts = {outcome.decoder.label: outcome for outcome in reversed(outcomes)}
+    rows = [_row(outcome, firsts[outcome.decoder.label]) for outcome in outcomes]
+    listed = [row | {"excess": _percent(row["excess"], row["excess_stderr"])} for row in rows]
+    notes = ["Errors are ‖x̂/μ − x₀‖²."]
+    if any(row["excess"] for row in listed):
+        notes.append("'vs first' is the simulated excess on the same draws.")
+    notes += {
+        f"The prediction for the {outcome.decoder.label} is an upper bound."
+        for outcome in outcomes
+        if outcome.prediction and outcome.prediction.bound
+    }
 
     def draw(ax: Any) -> None:
-        from qcs.figures.style import plain
+        describe.caption(qcs.plot_comparison(outcomes, ax), setting, source)
 
-        qcs.plot_comparison(outcomes, ax)
-        short = setting | {"signal": source.signal.name} if source.signal else setting
-        ax.figure.supxlabel(
-            plain(describe.setting_line(short).replace("\n", "\t")).replace(" n =", "\nn ="),
-            size=9,
-            color="0.3",
-        )
-
+    text = [describe.setting_line(setting), table(listed, _HEADINGS), " ".join(notes)]
+    width = max(5.2, 1 + 1.5 * len(outcomes) / len(firsts))
     output.deliver(setting | {"results": rows}, text, draw, size=(width, 4.2))
+
+
+def _row(outcome: qcs.Outcome, first: qcs.Outcome) -> dict[str, Any]:
+    link, run, theory = outcome.problem.link, outcome.simulation, outcome.prediction
+    excess, spread = (math.nan, math.nan) if outcome is first else outcome.excess_over(first)
+    result: Any = run or theory
+    return {
+        "decoder": outcome.decoder.label,
+        "quantizer": outcome.name,
+        "levels": describe.level_count(link),
+        **describe.moments(link),
+        "lam": result.lam,
+        "predicted": theory.error if theory else None,
+        "simulated": run.error if run else None,
+        "stderr": run.stderr if run else None,
+        "snr": result.snr,
+        "excess": excess,
+        "excess_stderr": spread,
+    }
+
+
+def _percent(share: float, spread: float) -> str | None:
+    return None if math.isnan(spread) else f"{100 * share:+.1f} ± {100 * spread:.1f} %"
+
+
+def _report_sweep(
+    curves: Sequence[qcs.Curve], label: str, setting: dict[str, Any], source: Source, output: Output
+) -> None:
+    rows, original = [row for curve in curves for row in curve.rows()], curves[0].mark
+    simulated = {row["threshold"] for row in rows if not math.isnan(row["simulated"])}
+    listed = [row for row in rows if not simulated or row["threshold"] in {*simulated, original}]
+    text = [
+        f"{label}, with the threshold at {shown(original)} moved\n{describe.setting_line(setting)}",
+        table(listed, {"series": "decoder", "threshold": "threshold"} | _HEADINGS),
+    ]
+
+    def draw(ax: Any) -> None:
+        describe.caption(qcs.plot_curves(curves, ax), setting, source)
+
+    output.deliver(setting | {"original": original, "results": rows}, text, draw)

@@ -1,13 +1,17 @@
 """Problems and results, as commands report them."""
 
 import math
-from typing import Any
+import textwrap
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import qcs
 from qcs.cli.options import Source
 from qcs.cli.output import shown
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 HEADINGS = {
     "lam": "λ",
@@ -60,9 +64,23 @@ def link_line(label: str, link: qcs.Link, decoder: qcs.Decoder) -> str:
 
 def named(label: str, link: qcs.Link) -> str:
     """A link's label, with its size if it is a quantizer."""
+    count = level_count(link)
+    return shown(f"{label}, {count} levels" if count and " bit" not in label else label)
+
+
+def level_count(link: qcs.Link) -> int | None:
+    """Of a quantizer, bare or in a front end."""
     quantizer = getattr(link, "quantizer", link)
-    sized = isinstance(quantizer, qcs.Quantizer) and " bit" not in label
-    return shown(f"{label}, {len(quantizer.levels)} levels" if sized else label)  # type: ignore[union-attr]
+    return len(quantizer.levels) if isinstance(quantizer, qcs.Quantizer) else None
+
+
+def caption(ax: "Axes", values: dict[str, Any], source: Source) -> None:
+    """Write the `setting` under a plot."""
+    from qcs.figures.style import plain
+
+    short = values | {"signal": source.signal.name} if source.signal else values
+    lines = [plain(textwrap.shorten(line, 85)) for line in setting_line(short).splitlines()]
+    ax.figure.supxlabel("\n".join(lines), size=9, color="0.3")
 
 
 def columns(result: "qcs.Prediction | qcs.Simulation") -> dict[str, Any]:

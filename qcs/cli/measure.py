@@ -47,6 +47,7 @@ def measure(
     """
     report = Output(json=json)
     report.check(output, inputs=[signal, quantizer])
+    converter.check(quantizer)
     label, table = converter.quantizer(quantizer)
     values = qcs.read_signal(signal, variable=picks.variable, column=picks.column)
     capture = qcs.measure(values, table, delta, matrix=matrix, seed=seed, noise=converter.noise)

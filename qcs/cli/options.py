@@ -1,6 +1,5 @@
 """The options that commands share, so that each has one name and one meaning."""
 
-import runpy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,20 +8,29 @@ from typing import Annotated, Any, Literal
 from cyclopts import Group, Parameter, Token
 
 import qcs
-from qcs import catalog, checks
+from qcs import catalog
+from qcs.cli.own import own_object
 from qcs.design.size import level_count
 from qcs.links.base import Link
 from qcs.priors.base import Prior
 
 DEFAULT_BITS = 3
+BLOCK_SIZE = 3
 
 
 def _split(kind: Any, tokens: Sequence[Token]) -> list[str]:
-    return [word for token in tokens for word in token.value.split(",") if word]
+    words = [word for token in tokens for word in token.value.split(",") if word]
+    if not words:
+        raise ValueError("it needs a value")
+    return words
 
 
 def _numbers(kind: Any, tokens: Sequence[Token]) -> list[float]:
     return [float(word) for word in _split(kind, tokens)]
+
+
+def _flag(key: str) -> str:
+    return "--" + key.replace("_", "-")
 
 
 # Several values, apart by blanks or commas.
@@ -68,15 +76,26 @@ class Converter:
         """A label and a link. A design has so many ``levels``, unless the options say."""
         if self.bits is not None or self.levels is not None:
             levels = level_count(self.bits, self.levels)
-        if (own := own_object(name)) is not None:
-            return name, own if isinstance(own, Link) else qcs.CustomLink(own)
-        names = "gain", "dither", "bit_error_rate", "code"
-        faults = {
-            key: getattr(self, key)
-            for key in names
-            if getattr(self, key) != getattr(Converter, key)
-        }
-        return catalog.link_named(name, levels, scale=self.scale, noise=self.noise, **faults)
+        faults = self._given("gain", "dither", "bit_error_rate", "code")
+        if (own := own_object(name)) is None:
+            return catalog.link_named(name, levels, scale=self.scale, noise=self.noise, **faults)
+        for key in self._given("scale", "noise") | faults:
+            raise ValueError(f"{_flag(key)} does not apply to your own link, {name}")
+        return name, own if isinstance(own, Link) else qcs.CustomLink(own)
+
+    def check(self, *names: str) -> None:
+        """Refuse an option that would change none of the links with these names."""
+        if not any(name.lower() in catalog.DESIGNS for name in names):
+            for key in self._given("bits", "levels"):
+                raise ValueError(
+                    f"{_flag(key)} sizes lloyd-max and uniform, not {' or '.join(names)}"
+                )
+        if self._given("code") and not self.bit_error_rate:
+            raise ValueError("--code matters only with a --bit-error-rate")
+
+    def _given(self, *keys: str) -> dict[str, Any]:
+        """Those of the options that differ from their defaults."""
+        return {key: vars(self)[key] for key in keys if vars(self)[key] != getattr(Converter, key)}
 
     def quantizer(self, name: str) -> "tuple[str, qcs.Quantizer]":
         """A label and a bare quantizer, for a command that takes noise and no other fault."""
@@ -107,6 +126,12 @@ class Picks:
     variable: str | None = None
     column: str | None = None
 
+    def require_none(self, needed: str) -> None:
+        """Refuse them where there is no file to pick from."""
+        for key, value in vars(self).items():
+            if value is not None:
+                raise ValueError(f"{_flag(key)} {value} needs {needed} to pick from")
+
 
 @Parameter(name="*", group=Group("Signal", sort_key=2))
 @dataclass(frozen=True, kw_only=True)
@@ -132,7 +157,7 @@ class Source:
 
     prior: str | None = None
     rho: float | None = None
-    block_size: int = 3
+    block_size: int = BLOCK_SIZE
     signal: Path | None = None
     basis: str = "identity"
     matrix: str = "gaussian"
@@ -140,13 +165,10 @@ class Source:
     def build(self, picks: Picks, n: int | None = None) -> Prior:
         """The prior, which must suit ``n`` unknowns."""
         if self.signal is None:
+            picks.require_none("a --signal")
             if self.basis != "identity":
                 raise ValueError(f"--basis {self.basis} needs a --signal to transform")
-            if (own := own_object(self.prior or "")) is not None:
-                checks.instance("prior", own, Prior, "an instance of a subclass of qcs.Prior")
-                return own  # type: ignore[no-any-return]
-            rho = 0.15 if self.rho is None else self.rho
-            return catalog.prior_named(self.prior or "gaussian", rho, self.block_size)
+            return self._model()
         if self.prior or self.rho is not None:
             raise ValueError("--signal takes the place of --prior and --rho; give one or the other")
         values = qcs.read_signal(self.signal, variable=picks.variable, column=picks.column)
@@ -155,6 +177,17 @@ class Source:
         if self.basis.lower() == "tv" and values.ndim > 1:
             raise ValueError("--basis tv predicts and simulates 1-D signals only; got an image")
         return qcs.Empirical(qcs.coefficients(values, self.basis))
+
+    def _model(self) -> Prior:
+        own = own_object(self.prior or "")
+        if own is None:
+            rho = 0.15 if self.rho is None else self.rho
+            return catalog.prior_named(self.prior or "gaussian", rho, self.block_size)
+        if not isinstance(own, Prior):
+            raise ValueError(f"--prior {self.prior} must be a qcs.Prior, got {own!r}")
+        if self.rho is not None:
+            raise ValueError(f"--rho does not apply to your own prior, {self.prior}")
+        return own
 
 
 @Parameter(name="*", group=Group("Decoder", sort_key=4))
@@ -183,22 +216,29 @@ class Decoding:
     def build(self, source: Source, default: Sequence[str] = ("lasso",)) -> "list[qcs.Decoder]":
         """The decoders asked for, or the ``default`` ones."""
         name = self.regularizer or ("tv" if source.basis.lower() == "tv" else None)
-        f = name and (own_object(name) or catalog.regularizer_named(name, source.block_size))
-        sr3: dict[str, Any] = {"estimate": self.estimate} if self.estimate else {}
+        blocks = "block" in (source.prior or "").lower() or "group" in (name or "").lower()
+        if source.block_size != BLOCK_SIZE and not blocks:
+            raise ValueError("--block-size is for --prior block and --regularizer group")
+        penalty, sr3 = None if name is None else own_object(name), self._sr3_arguments()
+        if name is not None and penalty is None:
+            penalty = catalog.regularizer_named(name, source.block_size)
+        built = [catalog.decoder_named(each, penalty, **sr3) for each in self.decoder or default]
+        decoders = list({decoder.label: decoder for decoder in built}.values())
+        if sr3 and not any(isinstance(decoder, qcs.SR3) for decoder in decoders):
+            raise ValueError(f"--{next(iter(sr3))} is for SR3; add --decoder sr3")
+        for decoder in decoders:
+            if name is not None and not decoder.weighted:
+                raise ValueError(f"{decoder.label} takes no regularizer, got {name}")
+        return decoders
+
+    def _sr3_arguments(self) -> dict[str, Any]:
+        arguments: dict[str, Any] = {"estimate": self.estimate} if self.estimate else {}
         if self.kappa is not None:
             try:
-                sr3["kappa"] = self.kappa if self.kappa == "best" else float(self.kappa)
+                arguments["kappa"] = "best" if self.kappa == "best" else float(self.kappa)
             except ValueError:
                 raise ValueError(f"--kappa must be a number or best, got {self.kappa!r}") from None
-        names = dict.fromkeys(self.decoder or default)
-        decoders = [catalog.decoder_named(each, f or None, **sr3) for each in names]
-        if sr3 and not any(isinstance(each, qcs.SR3) for each in decoders):
-            raise ValueError(f"--{next(iter(sr3))} is for SR3; add --decoder sr3")
-        if name and not (takers := [each.weighted for each in decoders]).count(True) == len(takers):
-            raise ValueError(
-                f"{decoders[takers.index(False)].label} takes no regularizer, got {name}"
-            )
-        return decoders
+        return arguments
 
     def one(self, source: Source) -> "qcs.Decoder":
         """The decoder of a command that takes only one."""
@@ -206,14 +246,3 @@ class Decoding:
         if others:
             raise ValueError("--decoder takes one name here; qcs compare takes several")
         return decoder
-
-
-def own_object(name: str) -> Any:
-    """What FILE.py:NAME names, a class being instantiated; ``None`` for any other text."""
-    path, _, attribute = name.rpartition(":")
-    if not path.endswith(".py"):
-        return None
-    names = runpy.run_path(path)
-    if attribute not in names:
-        raise ValueError(f"{path} defines no {attribute}")
-    return names[attribute]() if isinstance(names[attribute], type) else names[attribute]

@@ -4,15 +4,28 @@ import math
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from cyclopts import Group, Parameter
 
 import qcs
-from qcs.cli.options import Converter, Decoding, Picks, Source
+from qcs.arrays import Array
+from qcs.cli.options import BLOCK_SIZE, Converter, Decoding, Picks, Source
 from qcs.cli.output import Output, facts, shown
 from qcs.cli.running import compilation_notice
-from qcs.io.codes import read_codes
 from qcs.io.signals import SignalFormat, signal_bytes, signal_format
+from qcs.recovery.evidence import checked_shape
+from qcs.recovery.result import aligned
 
+_REPORTED = (
+    "basis",
+    "lam",
+    "tuning",
+    "gain",
+    "norm_source",
+    "overload",
+    "estimated_snr",
+    "mean_counted",
+)
 _OWN = Parameter(group=Group("Your own codes", sort_key=0))
 _AMPLITUDE = {
     "codes": "estimated from the codes",
@@ -27,6 +40,7 @@ def recover(
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     basis: str | None = None,
     lam: float | None = None,
+    block_size: int = BLOCK_SIZE,
     truth: Path | None = None,
     matrix: Annotated[Path | None, _OWN] = None,
     quantizer: Annotated[str | None, _OWN] = None,
@@ -51,6 +65,8 @@ def recover(
         identity, dct and sym8. [default: auto for a capture, else identity]
     lam
         The weight, free of n. [default: chosen from the data]
+    block_size
+        Entries in a block, for the group regularizer.
     truth
         A file with the true signal, to judge the result by.
     matrix
@@ -65,57 +81,69 @@ def recover(
         Rows and columns, if the signal is an image flattened row by row.
     """
     report.check(output, inputs=[codes, truth, matrix, quantizer])
-    if output:
-        signal_bytes(output, [0.0] if output.suffix.lower() != ".png" else [[0.0]])
-    like, arguments = SignalFormat(), {"norm": norm, "shape": shape}
+    decoder, like = decoding.one(Source(block_size=block_size)), SignalFormat()
+    inputs: dict[str, Any]
     if matrix is None:
-        data: tuple[Any, ...] = (capture := qcs.load_capture(codes),)
-        if quantizer or first_code or converter != Converter():
-            raise ValueError("a capture holds its own quantizer; leave out the options for it")
-        like = SignalFormat(*capture.signal_format)
+        capture = qcs.load_capture(codes)
+        if converter != Converter() or (quantizer, first_code, norm, shape) != (None,) * 4:
+            raise ValueError("a capture holds its own quantizer, norm and shape; leave them out")
+        if truth is None:
+            picks.require_none("a --truth")
+        inputs, sides, like = {"A": capture}, capture.shape, SignalFormat(*capture.signal_format)
     else:
-        if quantizer is None:
-            raise ValueError("--matrix needs --quantizer: a table's file, or a design with --bits")
-        table, arguments["noise"] = converter.quantizer(quantizer)[1], converter.noise
-        cells = read_codes(codes, table, first_code=first_code, **vars(picks))
-        data = qcs.read_matrix(matrix), cells, table
-    known = (
-        None if truth is None else qcs.read_signal(truth, **vars(picks) if matrix is None else {})
-    )
+        inputs = _own_inputs(codes, matrix, quantizer, first_code, converter, picks)
+        inputs |= {"norm": norm, "shape": shape}
+        sides, picks = checked_shape(shape, inputs["A"].shape[1]), Picks()
+    # What would fail after the work fails now.
+    known = None if truth is None else aligned(qcs.read_signal(truth, **vars(picks)), sides)
     like = signal_format(truth) if truth and not any(like) else like
-    with compilation_notice():
-        found = qcs.recover(
-            *data, basis=basis, decoder=decoding.one(Source()), lam=lam, **arguments
-        )  # type: ignore[arg-type]
+    if output:
+        signal_bytes(output, np.zeros([1] * len(sides)), like=like)
 
-    names = (
-        "basis",
-        "lam",
-        "tuning",
-        "gain",
-        "norm_source",
-        "overload",
-        "estimated_snr",
-        "mean_counted",
-    )
-    values = {"shape": found.x.shape, "decoder": found.decoder.label}
-    values |= {name: getattr(found, name) for name in names}
-    lines = _summary(found)
-    if known is not None:
-        for counted, key in ((False, "snr_mean_removed"), (True, "snr_mean_counted")):
-            values[key] = snr = found.snr(known, count_mean=counted)
-            lines[f"SNR, {_mean(counted)}"] = f"{snr:.2f} dB"
-        values["snr"] = found.snr(known)
-        if found.x.ndim == 2:
-            values["psnr"] = psnr = found.psnr(known, like.peak)
-            lines["PSNR"] = (
-                f"{psnr:.2f} dB, for a peak of {like.peak or known.max() - known.min():g}"
-            )
-    files = {output: signal_bytes(output, found.x, like=like)} if output else {}
-    size = (8, 3.2) if found.x.ndim == 1 else (4.2 if known is None else 8, 4.3)
+    with compilation_notice():
+        found = qcs.recover(**inputs, basis=basis, decoder=decoder, lam=lam)
+    values = {"shape": sides, "decoder": found.decoder.label}
+    values |= {name: getattr(found, name) for name in _REPORTED}
+    scores, score_lines = ({}, {}) if known is None else _scores(found, known, like.peak)
     report.deliver(
-        values, [facts(lines)], lambda ax: qcs.plot_recovery(found, known, ax), files, size
+        values | scores,
+        [facts(_summary(found) | score_lines)],
+        lambda ax: qcs.plot_recovery(found, known, ax),
+        {output: signal_bytes(output, found.x, like=like)} if output else {},
+        (8, 3.2) if len(sides) == 1 else (4.2 if known is None else 8, 4.3),
     )
+
+
+def _own_inputs(
+    codes: Path,
+    matrix: Path,
+    quantizer: str | None,
+    first_code: str | None,
+    converter: Converter,
+    picks: Picks,
+) -> dict[str, Any]:
+    """The arguments of `qcs.recover`, from a user's own files."""
+    if quantizer is None:
+        raise ValueError("--matrix needs --quantizer: a table's file, or a design with --bits")
+    converter.check(quantizer)
+    _, table = converter.quantizer(quantizer)
+    cells = qcs.read_codes(codes, table, first_code=first_code, **vars(picks))
+    A = qcs.read_matrix(matrix)
+    return {"A": A, "codes": cells, "quantizer": table, "noise": converter.noise}
+
+
+def _scores(
+    found: qcs.Recovery, truth: Array, peak: float | None
+) -> tuple[dict[str, float], dict[str, str]]:
+    """How near the truth it came: for programs, and for people."""
+    values, lines = {"snr": found.snr(truth)}, {}
+    for counted, key in ((False, "snr_mean_removed"), (True, "snr_mean_counted")):
+        values[key] = found.snr(truth, count_mean=counted)
+        lines[f"SNR, {_mean(counted)}"] = f"{values[key]:.2f} dB"
+    if truth.ndim == 2:
+        values["psnr"] = found.psnr(truth, peak)
+        lines["PSNR"] = f"{values['psnr']:.2f} dB, for a peak of {peak or np.ptp(truth):g}"
+    return values, lines
 
 
 def _summary(found: qcs.Recovery) -> dict[str, Any]:

@@ -50,6 +50,8 @@ class Workers:
     @contextmanager
     def started(self, title: str = "Simulating") -> Iterator[dict[str, Any]]:
         """The ``workers``, ``executor`` and ``progress`` arguments of a simulation."""
+        if self.scheduler and self.workers is not None:
+            raise ValueError("--workers counts local threads, and --scheduler has its own workers")
         with ExitStack() as stack:
             options: dict[str, Any] = {"workers": self.workers}
             if self.scheduler:

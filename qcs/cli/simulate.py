@@ -11,7 +11,7 @@ from qcs.cli import describe
 from qcs.cli.options import Converter, Decoding, Numbers, Picks, Source
 from qcs.cli.output import Output, table
 from qcs.cli.running import Trials, Workers
-from qcs.simulation.curves import curve_over_lam
+from qcs.cli.single import Subject, chosen_link, one_or_several
 
 
 def simulate(
@@ -43,33 +43,33 @@ def simulate(
         Replace the link by its linear twin μx + σz.
     """
     output.check(inputs=[source.signal, quantizer])
-    label, link = converter.link(quantizer)
-    label, link = (f"linear twin of {label}", link.linear_twin()) if twin else (label, link)
+    label, link = chosen_link(quantizer, converter, twin)
     problem = qcs.Problem(link, source.build(picks, trials.n), delta, source.matrix)
-    decoder, weights = decoding.one(source), lam[0] if lam and len(lam) == 1 else lam
+    decoder = decoding.one(source)
     with workers.started() as options:
         run = qcs.simulate(
-            problem, trials.n, weights, trials.trials, trials.seed, decoder, **options
+            problem, lam=one_or_several(lam), decoder=decoder, **vars(trials), **options
         )
     prediction = None
     with suppress(qcs.NoTheoryError):
         prediction = qcs.predict(problem, run.lam if decoder.weighted else None, decoder)
+
+    subject = Subject(label, problem, decoder)
     setting = describe.setting(problem, source) | describe.size(run, trials.seed)
-    values = describe.columns(run) | {"predicted": prediction.error if prediction else math.nan}
-    data = {"quantizer": label, **describe.moments(link), "decoder": decoder.label}
-    data |= setting | values | {"gap": run.gap, "errors": run.errors}
+    values = describe.columns(run)
+    values |= {"predicted": prediction.error if prediction else math.nan, "gap": run.gap}
     headings = describe.HEADINGS | {"gap": "worst gap"}
     if prediction and prediction.bound:
         headings["predicted"] = "bound"
-    text = [
-        f"{describe.link_line(label, link, decoder)}\n{describe.setting_line(setting)}",
-        table(describe.rows(values | {"gap": run.gap}), headings),
-    ]
 
     def draw(ax: Any) -> None:
-        if np.size(run.lam) > 1:
-            qcs.plot_curves([curve_over_lam(label, problem, decoder, run.lam, run)], ax)
-        else:
-            qcs.plot_comparison([qcs.Outcome(label, problem, decoder, prediction, run)], ax)
+        from qcs.figures.comparison import plot_trials
 
-    output.deliver(data, text, draw)
+        if prediction or np.size(run.lam) > 1:
+            qcs.plot_curves([subject.curve(run.lam, run)], ax)
+        else:
+            plot_trials(run, f"{label}, {decoder.label}", ax)
+        describe.caption(ax, setting, source)
+
+    data = subject.data() | setting | values | {"errors": run.errors}
+    output.deliver(data, [subject.heading(setting), table(describe.rows(values), headings)], draw)

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from qcs.figures import style
 from qcs.simulation.compare import Outcome
+from qcs.simulation.result import Simulation
 
 
 def plot_comparison(outcomes: Sequence[Outcome], ax: Axes | None = None) -> Axes:
@@ -58,6 +60,17 @@ def plot_comparison(outcomes: Sequence[Outcome], ax: Axes | None = None) -> Axes
                 [], [], color="0.3", marker="|", ms=9, ls="none"
             )
         style.legend(ax, list(keys.values()), [style.plain(name) for name in keys])
+        return ax
+
+
+def plot_trials(run: Simulation, label: str, ax: Axes | None = None) -> Axes:
+    """The error of each trial of a simulation at one weight, and their mean."""
+    with style.drawing(ax) as ax:
+        trials = ax.plot(np.ravel(run.errors), linestyle="none", **style.series(0))
+        mean = ax.axhline(run.error, color=style.COLOURS[2])
+        style.legend(ax, [*trials, mean], [style.plain(label), "mean"])
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        ax.set(xlabel="trial", ylabel=f"error {style.ERROR}", ylim=(0, None))
         return ax
 
 

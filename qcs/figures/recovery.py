@@ -4,8 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from qcs.arrays import Array, Indices
 from qcs.figures import style
-from qcs.recovery.result import Recovery
+from qcs.recovery.result import Recovery, aligned
+
+_STRETCHES = 4096  # more than a picture has pixels across
 
 
 def plot_recovery(found: Recovery, truth: ArrayLike | None = None, ax: Axes | None = None) -> Axes:
@@ -21,12 +24,15 @@ def plot_recovery(found: Recovery, truth: ArrayLike | None = None, ax: Axes | No
     label = f"recovered by {style.plain(found.decoder.label)}"
     layers = {label: found.x}
     if truth is not None:
-        layers = {"truth": found.aligned(truth), f"{label}, SNR {found.snr(truth):.1f} dB": found.x}
+        layers = {
+            "truth": aligned(truth, found.x.shape),
+            f"{label}, SNR {found.snr(truth):.1f} dB": found.x,
+        }
     with style.drawing(ax) as ax:
         if found.x.ndim == 1:
             looks = [("0.6", 1.8), (style.COLOURS[2], 0.8)][-len(layers) :]
             lines = [
-                ax.plot(x, color=colour, linewidth=width)[0]
+                ax.plot(*_outline(x), color=colour, linewidth=width)[0]
                 for x, (colour, width) in zip(layers.values(), looks, strict=True)
             ]
             style.legend(ax, lines, list(layers))
@@ -42,3 +48,12 @@ def plot_recovery(found: Recovery, truth: ArrayLike | None = None, ax: Axes | No
         ax.set(yticks=[], frame_on=False)
         ax.tick_params(length=0, labeltop=True, labelbottom=False)
         return ax
+
+
+def _outline(x: Array) -> tuple[Indices, Array]:
+    """A signal, or the extremes of each stretch of a long one, which draw the same picture."""
+    if len(x) <= 2 * _STRETCHES:
+        return np.arange(len(x)), x
+    starts = np.arange(_STRETCHES) * len(x) // _STRETCHES
+    extremes = np.c_[np.minimum.reduceat(x, starts), np.maximum.reduceat(x, starts)]
+    return starts.repeat(2), extremes.ravel()

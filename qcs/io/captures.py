@@ -53,10 +53,10 @@ def load_capture(path: FilePath) -> Capture:
     file, _ = locate(path)
     with naming(file):
         if file.suffix.lower() != ".npz":
-            raise ValueError("a capture is a .npz file; codes of your own need their matrix")
+            raise ValueError("a capture is a .npz file; codes of your own need their --matrix")
         with open_variables(file) as variables:
             if not {"header", "codes"} <= set(variables):
-                raise ValueError("it is not a capture; codes of your own need their matrix")
+                raise ValueError("it is not a capture; codes of your own need their --matrix")
             text, packed = variables["header"].read(), variables["codes"].read()
         with parsing("a capture"):
             header = json.loads(text.tobytes())
@@ -79,7 +79,7 @@ def _capture(header: dict[str, Any], packed: Any) -> Capture:
     codes = np.zeros(m, np.min_scalar_type(len(quantizer.thresholds)))
     for bits in np.unpackbits(packed, count=m * width).reshape(m, width).T:
         codes = codes << 1 | bits
-    checks.every("codes", codes, codes < len(quantizer.levels), "name cells of the quantizer")  # type: ignore[arg-type]
+    checks.integer("the largest code", codes.max().item(), 0, len(quantizer.thresholds))
     return Capture(
         codes,
         quantizer,

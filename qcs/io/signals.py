@@ -117,6 +117,8 @@ def _read(file: Path, name: str | None, variable: str | None, column: str | None
     suffix = file.suffix.lower()
     if suffix in (".npz", ".mat"):
         variable = name or variable
+    elif variable is not None:
+        raise ValueError(f"only .npz and .mat files have variables, got {reading.quoted(variable)}")
     else:
         column = name or column
     if suffix in _FOREIGN:

@@ -14,7 +14,7 @@ from qcs.decoders.biht import BIHT
 from qcs.decoders.lasso import SqrtLasso
 from qcs.decoders.sr3 import SR3
 from qcs.priors.piecewise_constant import PiecewiseConstant
-from qcs.recovery.image_variation import Snakes
+from qcs.recovery.image_variation import ImageDecoder
 from qcs.recovery.sensing import Dictionary, rows_of
 from qcs.recovery.survey import Survey
 from qcs.recovery.validation import cross_validate
@@ -22,15 +22,18 @@ from qcs.regularizers.l1 import L1
 from qcs.solvers.matrix import Matrix
 from qcs.theory.sampled import Sampling
 
+_FEWEST = 16  # rows and columns from which the theory says anything
+_ROUGH = 100  # times the final gap, for a fit that only helps to choose
+_IMAGE_GAP, _ROUGH_IMAGE_GAP = 0.01, 0.08  # under tv; the first is within 0.1 dB of the limit
 
-class Fit(NamedTuple):
-    """An estimate of the unit signal, its expected squared error, and how it was reached."""
 
-    x: Array
-    error: float
+class Choice(NamedTuple):
+    """A decoder and its weight, how they were chosen, and the error if that told it."""
+
     decoder: Decoder
     lam: float
     tuning: str
+    error: float = math.nan
 
 
 class Fitting:
@@ -45,86 +48,105 @@ class Fitting:
         shape: tuple[int, ...],
         centred: bool,
     ) -> None:
-        self.basis, self._kind, self._data = basis, kind, data
-        self._variation = basis.lower() == TOTAL_VARIATION
+        self.basis, self._kind, self._data, self._shape = basis, kind, data, shape
+        self._y = data.y / data.link.mu
         # In the identity, a sparse signal less its mean would not be sparse.
-        self._dictionary = Dictionary(
-            basis_named(basis), shape, centred and basis.lower() == "identity"
-        )
+        self._dictionary = Dictionary(basis_named(basis), shape, centred and basis == "identity")
         self._A = self._dictionary.seen_through(A)
-        self._snakes = Snakes(shape) if self._variation and len(shape) == 2 else None
 
     @cached_property
     def survey(self) -> Survey | None:
         """Where the theory applies."""
-        known = self._kind and not self._variation and min(self._A.shape) >= 16
-        return Survey(self._A, self._data, self._kind or "") if known else None
+        if self._kind is None or self.basis == TOTAL_VARIATION or min(self._A.shape) < _FEWEST:
+            return None
+        return Survey(self._A, self._data, self._kind)
 
     def misfit(self) -> float:
         """The less it is, the better the basis suits the signal."""
         if self.survey:
             return self.survey.noise
-        m, y = self._A.shape[0], self._data.y / self._data.link.mu
-        fitted = self._solver(SqrtLasso(), np.flatnonzero(np.arange(m) % 5))(1.5).x[0]
-        return float(np.mean((self._A.dot(fitted) - y)[::5] ** 2))
+        if len(self._y) < 2:
+            return 0.0
+        kept = np.flatnonzero(np.arange(len(self._y)) % 5)
+        guess = self._predictor(SqrtLasso(), kept)(np.array([1.5]))[0]
+        return float(np.mean((guess - self._y)[::5] ** 2))
 
-    def fit(self, decoder: Decoder, lam: float | None) -> Fit:
-        """Decode at ``lam``, or at the weight that the data suggest."""
-        if self._variation and not decoder.weighted:
+    def fit(self, decoder: Decoder, lam: float | None) -> tuple[Array, Choice]:
+        """The unit signal, decoded at ``lam`` or at the weight that the data suggest."""
+        penalty = getattr(decoder, "regularizer", None)
+        if self.basis == TOTAL_VARIATION and not decoder.weighted:
             raise ValueError(f"{decoder.label} needs a basis in which the signal is sparse, not tv")
-        f = getattr(decoder, "regularizer", None)
-        plain = isinstance(decoder, SqrtLasso | SR3) and (f is None or repr(f) == repr(L1()))
-        survey, error, tuning = self.survey if plain else None, math.nan, "given"
-        open_size = isinstance(decoder, BIHT) and decoder.rho is None
+        if self.basis == TOTAL_VARIATION and penalty is not None:
+            raise ValueError(f"the tv basis brings its own regularizer, got {penalty!r}")
+        sparse = penalty is None or (type(penalty) is L1 and penalty.weights is None)
+        survey = self.survey if sparse and isinstance(decoder, SqrtLasso | SR3) else None
+        choice = self._chosen(decoder, lam, survey)
+        decoded = self._solver(choice.decoder, None)(np.array([choice.lam]))
+        if survey:
+            choice = choice._replace(error=survey.error(decoded.x[0]))
+        elif math.isnan(choice.error):
+            choice = choice._replace(error=float(np.ravel(decoded.error)[0]))
+        return self._dictionary.signal(decoded.x[0]), choice
+
+    def _chosen(self, decoder: Decoder, lam: float | None, survey: Survey | None) -> Choice:
         if survey:
             given = None if lam is None else np.array(lam)
-            decoder, chosen = decoder.tuned(survey.problem, given, Sampling())
-            lam, tuning = float(chosen), "theory" if lam is None else tuning
-        elif open_size or (decoder.weighted and lam is None):
-            decoder, lam, error = self._validated(decoder)
-            tuning = "cross-validation"
-        elif not decoder.weighted:
-            tuning = "none"
-        lam = math.nan if lam is None else lam
-        decoded = self._solver(decoder, None)(lam)
-        error = (
-            survey.error(decoded.x[0]) if survey else decoded.error if math.isnan(error) else error
-        )
-        return Fit(self._dictionary.signal(decoded.x[0]), error, decoder, lam, tuning)
+            decoder, weight = decoder.tuned(survey.problem, given, Sampling())
+            return Choice(decoder, float(weight), "theory" if lam is None else "given")
+        if isinstance(decoder, BIHT):
+            return Choice(decoder, math.nan, "given") if decoder.rho else self._validated_size()
+        if not decoder.weighted:
+            return Choice(decoder, math.nan, "none")
+        return self._validated_weight(decoder) if lam is None else Choice(decoder, lam, "given")
 
-    def _validated(self, decoder: Decoder) -> tuple[Decoder, float, float]:
-        """The decoder, its weight and its error, by cross-validation."""
-        (m, n), link = self._A.shape, self._data.link
+    def _validated_weight(self, decoder: Decoder) -> Choice:
+        # The square-root LASSO's weight is relative to the residual, and the others' are not.
+        (m, n), nsr = self._A.shape, self._data.link.nsr
+        start = 1.0 if self._is_image_variation else 2.0
+        if type(decoder) is not SqrtLasso:
+            start *= math.sqrt((nsr + 0.02) * m / n)
+        lam, misses = cross_validate(lambda rows: self._predictor(decoder, rows), self._y, start)
+        return Choice(decoder, lam, "cross-validation", self._error_behind(misses))
+
+    def _validated_size(self) -> Choice:
+        """For BIHT, whose weight is the number of entries for each that it keeps."""
 
         def sized(weight: float) -> Decoder:
             return BIHT(min(1 / weight, 1.0))
 
-        def fitter(rows: Indices) -> Callable[[float], Array]:
-            if not decoder.weighted:
-                return lambda w: self._A.dot(self._solver(sized(w), rows)(math.nan).x[0])
-            solve = self._solver(decoder, rows)
-            return lambda weight: self._A.dot(solve(weight).x[0])
+        def fitter(rows: Indices) -> Callable[[Array], Array]:
+            none = np.array([math.nan])
+            return lambda weights: np.vstack(
+                [self._predictor(sized(w), rows)(none) for w in weights]
+            )
 
-        start = 2.0 if type(decoder) is SqrtLasso else math.sqrt(link.nsr + 1e-3)
-        weight, misses = cross_validate(
-            fitter, self._data.y / link.mu, start if decoder.weighted else 10 * n / m
-        )
-        # A new Gaussian row misses by the noise and the error, which counts only if it stands out.
-        error = float(misses.mean()) - link.nsr
-        clear = self._kind == "gaussian" and error > 3 * misses.std() / math.sqrt(len(misses))
-        error = error if clear else math.nan
-        return (decoder, weight, error) if decoder.weighted else (sized(weight), math.nan, error)
+        m, n = self._A.shape
+        weight, misses = cross_validate(fitter, self._y, 10 * n / m)
+        return Choice(sized(weight), math.nan, "cross-validation", self._error_behind(misses))
 
-    def _solver(self, decoder: Decoder, rows: Indices | None) -> Callable[[float], Decoded]:
-        A, data, snakes = self._A, self._data, self._snakes
+    def _error_behind(self, misses: Array) -> float:
+        """A new Gaussian row misses by the noise and the error, which counts if it stands out."""
+        error = float(misses.mean()) - self._data.link.nsr
+        clear = error > 3 * misses.std() / math.sqrt(len(misses))
+        return error if clear and self._kind == "gaussian" else math.nan
+
+    @property
+    def _is_image_variation(self) -> bool:
+        return self.basis == TOTAL_VARIATION and len(self._shape) == 2 and min(self._shape) > 1
+
+    def _predictor(self, decoder: Decoder, rows: Indices) -> Callable[[Array], Array]:
+        """From weights to all the measurements, as the fits to some ``rows`` would have them."""
+        solve = self._solver(decoder, rows)
+        return lambda lams: np.array([self._A.dot(x) for x in solve(lams).x])
+
+    def _solver(self, decoder: Decoder, rows: Indices | None) -> Callable[[Array], Decoded]:
+        """The fit to all the data, or a rough one to some ``rows``."""
+        A, data = self._A, self._data
         if rows is not None:
-            A, data = rows_of(A, rows), data._replace(y=data.y[rows], tol=min(100 * data.tol, 1e-2))
-        if snakes:
-            A, data = snakes.lifted(A), data._replace(y=np.r_[data.y, np.zeros(A.shape[1])])
-        solve = decoder.solver(A, PiecewiseConstant(1.0) if self._variation else None)
-
-        def at(lam: float) -> Decoded:
-            decoded = solve(data, np.array([lam]))
-            return decoded._replace(x=snakes.image(decoded.x[0])[None]) if snakes else decoded
-
-        return at
+            A, data = rows_of(A, rows), data._replace(y=data.y[rows], tol=_ROUGH * data.tol)
+        if self._is_image_variation:
+            image = ImageDecoder(decoder, A, data.y / data.link.mu, self._shape)
+            gap = _IMAGE_GAP if rows is None else _ROUGH_IMAGE_GAP
+            return lambda lams: Decoded(image.path(lams, gap))
+        solve = decoder.solver(A, PiecewiseConstant(1.0) if self.basis == TOTAL_VARIATION else None)
+        return lambda lams: solve(data, lams)

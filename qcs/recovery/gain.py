@@ -1,12 +1,12 @@
 """The RMS of a quantizer's input, from its codes."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from qcs import gaussian
 from qcs.arrays import Array
+from qcs.links.codes import Codes
 from qcs.links.quantizer import Quantizer
 from qcs.roots import find_root
 
@@ -18,7 +18,15 @@ def tells_gain(quantizer: Quantizer) -> bool:
     return len(quantizer.thresholds) > 1
 
 
-def input_rms(quantizer: Quantizer, codes: Any) -> float:
+def signal_rms(quantizer: Quantizer, codes: Codes, noise: float) -> float:
+    """The RMS of the input, without that of its noise."""
+    total = _input_rms(quantizer, codes)
+    if total <= noise:
+        raise ValueError(f"the codes show an RMS of {total:g}, which noise = {noise:g} exceeds")
+    return total * math.sqrt(1 - (noise / total) ** 2)
+
+
+def _input_rms(quantizer: Quantizer, codes: Codes) -> float:
     """The most likely RMS of a centred normal input."""
     counts = np.bincount(codes, minlength=len(quantizer.levels))
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,18 +10,13 @@ from numpy.typing import ArrayLike
 from qcs import checks
 from qcs.arrays import MatrixLike
 from qcs.bases.named import basis_named
-from qcs.decoders.base import Decoder, Measurement
+from qcs.decoders.base import Decoder
 from qcs.decoders.lasso import SqrtLasso
-from qcs.links.codes import as_codes
-from qcs.links.front_end import FrontEnd
 from qcs.links.quantizer import Quantizer
-from qcs.recovery import gain
 from qcs.recovery.capture import Capture
-from qcs.recovery.fitting import Fitting
+from qcs.recovery.evidence import Evidence
+from qcs.recovery.fitting import Choice, Fitting
 from qcs.recovery.result import Recovery
-from qcs.simulation.plan import tolerance
-from qcs.solvers.matrix import as_matrix
-from qcs.solvers.spectrum import classify
 from qcs.theory.prediction import decibels
 
 
@@ -77,74 +71,40 @@ def recover(
     if lam is not None and not decoder.weighted:
         raise ValueError(f"{decoder.label} takes no lam, got {lam}")
     lam = None if lam is None else checks.number("lam", lam)
-    capture = A if isinstance(A, Capture) else None
-    basis = ("auto" if capture else "identity") if basis is None else basis
-    if basis != "auto":
-        basis_named(basis)
-    if capture:
-        if any(value is not None for value in (codes, quantizer, shape, norm, noise, first_code)):
-            raise ValueError("a capture holds its own codes, quantizer, shape, norm and noise")
-        A, codes, quantizer = capture.operator(), capture.codes, capture.quantizer
-        shape, noise, first_code = capture.shape, capture.noise, 0
-    if codes is None or not isinstance(quantizer, Quantizer):
-        raise ValueError("give a capture, or a matrix with its codes and their Quantizer")
-    matrix = as_matrix("A", A)
-    m, n = matrix.shape
-    cells = as_codes(codes, quantizer, first_code, prefer_zero=True).squeeze().reshape(-1)
-    checks.vector("codes", np.reshape(cells, np.shape(codes)), m, "one for each row of A")
-    sides = _shape(shape, n)
-    kind, entry = classify(matrix)
-    checks.number("the RMS of A's entries", entry, above=True)
-    entry, noise = 1.0 if capture else entry, checks.number("noise", noise or 0.0)
-
-    if capture or norm is not None:
-        source = "side information"
-        rms = quantizer.scale if capture else entry * checks.number("norm", norm, above=True)
+    bases = _bases(("auto" if isinstance(A, Capture) else "identity") if basis is None else basis)
+    if not isinstance(A, Capture):
+        seen = Evidence.of_codes(A, codes, quantizer, shape, norm, noise or 0.0, first_code)
+    elif all(value is None for value in (codes, quantizer, shape, norm, noise, first_code)):
+        seen = Evidence.of_capture(A)
     else:
-        source, rms = _signal_rms(quantizer, cells, noise)
-    # The best levels for the input that the quantizer really had.
-    levels = Quantizer(quantizer.thresholds, scale=math.hypot(rms, noise)).levels
-    link = FrontEnd(Quantizer(quantizer.thresholds, levels, scale=rms), noise)
-    data = Measurement(levels[cells] / rms, link, max(tolerance(link, n), 1e-7))
+        raise ValueError("a capture holds its own codes, quantizer, shape, norm and noise")
 
-    unit = matrix if capture else matrix.divided(entry)
-    fittings = [Fitting(unit, kind, data, name, sides, bool(capture)) for name in _bases(basis)]
-    fitting = min(fittings, key=Fitting.misfit) if len(fittings) > 1 else fittings[0]
-    fit = fitting.fit(decoder, lam)
-    x = capture.mean + capture.norm * (fit.x - fit.x.mean()) if capture else fit.x * (rms / entry)
-    overload = FrontEnd(quantizer, noise, rms / quantizer.scale).overload_probability
+    centred, data = seen.mean is not None, seen.measurement()
+    if seen.size:
+        fittings = (Fitting(seen.A, seen.kind, data, name, seen.shape, centred) for name in bases)
+        fitting = min(fittings, key=Fitting.misfit) if len(bases) > 1 else next(fittings)
+        (unit, choice), basis = fitting.fit(decoder, lam), fitting.basis
+    else:  # a constant, which its mean tells in full
+        unit, choice, basis = np.zeros(seen.shape), Choice(decoder, math.nan, "none", 0.0), bases[0]
+    x = seen.size * unit if seen.mean is None else seen.mean + seen.size * (unit - unit.mean())
     return Recovery(
-        x.reshape(sides),
-        decibels(fit.error) if not capture or capture.norm else math.inf,
-        not capture,
-        fitting.basis,
-        fit.decoder,
-        fit.lam,
-        fit.tuning,
-        rms / quantizer.scale,
-        source,
-        overload if gain.tells_gain(quantizer) else math.nan,
+        x=x.reshape(seen.shape),
+        estimated_snr=decibels(choice.error),
+        mean_counted=not centred,
+        basis=basis,
+        decoder=choice.decoder,
+        lam=choice.lam,
+        tuning=choice.tuning,
+        gain=seen.rms / seen.quantizer.scale,
+        norm_source=seen.norm_source,
+        overload=seen.overload,
     )
-
-
-def _signal_rms(quantizer: Quantizer, codes: Any, noise: float) -> tuple[str, float]:
-    if not gain.tells_gain(quantizer):
-        return "assumed", quantizer.scale
-    total = gain.input_rms(quantizer, codes)
-    if total <= noise:
-        raise ValueError(f"the codes show an RMS of {total:g}, which noise = {noise:g} exceeds")
-    return "codes", total * math.sqrt(1 - (noise / total) ** 2)
 
 
 def _bases(basis: str) -> list[str]:
-    return ["identity", "dct", *["sym8"] * bool(find_spec("pywt"))] if basis == "auto" else [basis]
-
-
-def _shape(shape: Sequence[int] | None, n: int) -> tuple[int, ...]:
-    sides = tuple(
-        checks.integer("each side of shape", side)
-        for side in np.ravel(n if shape is None else shape)
-    )
-    if math.prod(sides) != n or len(sides) > 2:
-        raise ValueError(f"shape must be rows and columns that multiply to {n}, got {shape}")
-    return sides
+    """The names to choose among."""
+    checks.instance("basis", basis, str, '"dct"')
+    if basis.lower() == "auto":
+        return ["identity", "dct", "sym8"] if find_spec("pywt") else ["identity", "dct"]
+    basis_named(basis)
+    return [basis.lower()]

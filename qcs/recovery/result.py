@@ -47,23 +47,24 @@ class Recovery:
 
     def snr(self, truth: ArrayLike, *, count_mean: bool | None = None) -> float:
         """‖truth‖²/‖x − truth‖² in dB, with the truth's mean counted as ``mean_counted`` says."""
-        values = self.aligned(truth)
+        values = aligned(truth, self.x.shape)
         counted = self.mean_counted if count_mean is None else count_mean
         return _ratio(values - (0 if counted else values.mean()), self.x - values)
 
     def psnr(self, truth: ArrayLike, peak: float | None = None) -> float:
         """peak²/MSE in dB. By default the peak is the truth's range."""
-        values = self.aligned(truth)
+        values = aligned(truth, self.x.shape)
         peak = float(np.ptp(values)) if peak is None else checks.number("peak", peak, above=True)
         return _ratio(np.array(peak), self.x - values)
 
-    def aligned(self, truth: ArrayLike) -> Array:
-        """``truth``, checked and in the shape of x."""
-        values = checks.finite_array("truth", truth)
-        flat = values.size == self.x.size and min(values.squeeze().ndim, self.x.ndim) < 2
-        if values.shape != self.x.shape and not flat:
-            raise ValueError(f"truth must have shape {self.x.shape}, got {values.shape}")
-        return values.reshape(self.x.shape)
+
+def aligned(truth: ArrayLike, shape: tuple[int, ...]) -> Array:
+    """``truth``, checked and in the shape of a recovered signal."""
+    values = checks.finite_array("truth", truth)
+    flat = values.size == math.prod(shape) and min(values.squeeze().ndim, len(shape)) < 2
+    if values.shape != shape and not flat:
+        raise ValueError(f"truth must have shape {shape}, got {values.shape}")
+    return values.reshape(shape)
 
 
 def _ratio(signal: Array, error: Array) -> float:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
@@ -10,45 +9,51 @@ from qcs.arrays import Array, Indices
 
 _HELD_OUT = 2048  # measurements that are enough to judge a fit
 _FOLDS = 8
-_RATIO = 1.3
+_RATIO = 1.3  # between neighbouring weights
 _MOST_STEPS = 50
+_SAME, _WORSE = 1.001, 1.02  # ratios of losses
 
-# Given the rows to use, a function from a weight to the values that its fit gives all the rows.
-Fitter = Callable[[Indices], Callable[[float], Array]]
+# Given the rows to use, a function from falling weights to what each fit predicts for all the rows.
+Fitter = Callable[[Indices], Callable[[Array], Array]]
 
 
 def cross_validate(fitter: Fitter, y: Array, start: float) -> tuple[float, Array]:
-    """The weight whose fits best predict the measurements left out, and their squared misses."""
+    """The weight whose fits best predict the measurements left out, and their squared misses.
+
+    The weights are start·ratio^step, over a run of steps that grows until it holds the best.
+    """
     m = len(y)
     if m < 2:
         raise ValueError("one measurement cannot choose a weight; give lam")
     order, count = np.random.default_rng(0).permutation(m), min(_FOLDS, m)
     folds = [order[i::count] for i in range(min(math.ceil(_HELD_OUT * count / m), count))]
-    fits = [fitter(np.setdiff1d(order, fold)) for fold in folds]
-
-    @cache
-    def misses(step: int) -> Array:
-        weight = start * _RATIO**step
-        pairs = zip(fits, folds, strict=True)
-        return np.concatenate([(fit(weight)[fold] - y[fold]) ** 2 for fit, fold in pairs])
-
-    def loss(step: int) -> float:
-        return float(misses(step).mean())
-
-    # A weight that leaves the fit empty says nothing of the way on.
-    best = 0
-    while best > -_MOST_STEPS and np.allclose(misses(best), misses(best + 1), 1e-9, 0):
-        if loss(best) < 0.9 * np.mean(y[np.concatenate(folds)] ** 2):
-            break
-        best -= 3
-    while abs(best) < _MOST_STEPS:
-        # One bad neighbour may be noise, unless it is clearly worse.
-        sides = [side for side in (-1, 1) if loss(best + side) < 1.02 * loss(best)]
-        near = [best - 1, best + 1, *(best + 2 * side for side in sides)]
-        if loss(candidate := min(near, key=loss)) >= loss(best) * (1 - 1e-4):
-            break
-        best = candidate
-    left, middle, right = loss(best - 1), loss(best), loss(best + 1)
+    held = y[np.concatenate(folds)]
+    misses: dict[int, Array] = {}
+    losses: dict[int, float] = {}
+    fits, steps = [fitter(np.setdiff1d(order, fold)) for fold in folds], [1, 0, -1]
+    while steps:
+        weights = start * _RATIO ** np.array(steps, float)
+        guesses = np.hstack([fit(weights)[:, fold] for fit, fold in zip(fits, folds, strict=True)])
+        misses.update(zip(steps, (guesses - held) ** 2, strict=True))
+        losses = {step: float(misses[step].mean()) for step in sorted(misses)}
+        steps = _next_steps(losses, float(held.var()))
+    best = min(losses, key=losses.__getitem__)
+    left, middle, right = (losses.get(best + side, math.nan) for side in (-1, 0, 1))
     bend = left - 2 * middle + right
-    offset = min(max((left - right) / (2 * bend), -0.5), 0.5) if bend > 0 else 0.0
-    return start * _RATIO ** (best + offset), misses(best)
+    offset = (left - right) / (2 * bend) if bend > 0 else 0.0  # of the parabola's vertex
+    return start * _RATIO ** (best + offset), misses[best]
+
+
+def _next_steps(losses: dict[int, float], empty: float) -> list[int]:
+    """The steps to try next. ``empty`` is about the loss of a fit that holds nothing."""
+    best = min(losses, key=losses.__getitem__)
+    for end, way in ((min(losses), -1), (max(losses), 1)):
+        loss, inner = losses[end], losses[end - way]
+        if loss >= _WORSE * losses[best] or abs(end) >= _MOST_STEPS:
+            continue
+        if max(loss, inner) > _SAME * min(loss, inner):
+            if abs(end - best) < 2:  # one neighbour that is slightly worse may be noise
+                return [end + way]
+        elif way < 0 and loss > 0.9 * empty:  # empty fits are all alike
+            return [end - 1, end - 2]
+    return []

@@ -12,6 +12,7 @@ from qcs.decoders.predict import checked, predict
 from qcs.decoders.sr3 import SR3
 from qcs.errors import NoTheoryError
 from qcs.links.base import Link
+from qcs.links.linear import Linear
 from qcs.priors.base import Prior
 from qcs.problem import Problem
 from qcs.simulation.plan import Request
@@ -72,11 +73,14 @@ def compare(
     if not (isinstance(links, Mapping) and links and decoders):
         raise ValueError("give links as {name: link}, and at least one link and one decoder")
     weight = None if lam is None else checks.number("lam", lam)
+    decoders = [checked(Problem(Linear(), prior, delta, matrix), None, d)[0] for d in decoders]
+    if weight is not None and not any(decoder.weighted for decoder in decoders):
+        raise ValueError(f"{decoders[0].label} takes no lam, got {lam}")
     outcomes, requests = [], []
     for decoder in decoders:
         for name, link in links.items():
             problem = Problem(link, prior, delta, matrix)
-            own = weight if checked(problem, None, decoder)[0].weighted else None
+            own = weight if decoder.weighted else None
             try:
                 prediction = predict(problem, own, decoder, n=n if n and n <= 8192 else None)
             except NoTheoryError:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -94,10 +95,15 @@ def error_vs_lam(
 
 
 def curve_over_lam(
-    label: str, problem: Problem, decoder: Decoder | None, lams: Array, run: Simulation | None
+    label: str,
+    problem: Problem,
+    decoder: Decoder | None,
+    lams: Array,
+    run: Simulation | None,
+    beyond: ArrayLike = (),
 ) -> Curve:
-    """A simulation at ``lams``, with the prediction there and between."""
-    x, mark = np.unique(lams), math.nan
+    """A simulation at ``lams``, predicted there, at the weights ``beyond``, and between."""
+    x, mark = np.union1d(lams, beyond), math.nan
     try:
         coarse = predict(problem, x, decoder)
         predicted, mark = coarse.error, coarse.lam_crit or math.nan
@@ -109,8 +115,22 @@ def curve_over_lam(
         predicted = np.full(len(x), math.nan)
     points = np.full((2, len(x)), math.nan)
     if run:
-        points[:, x.searchsorted(lams)] = run.error, run.stderr
+        points[:, x.searchsorted(lams)] = np.reshape([run.error, run.stderr], (2, -1))
     return Curve(label, "lam", x, predicted, points[0], points[1], mark)
+
+
+def curve_over_delta(
+    label: str, problem: Problem, decoder: Decoder, run: Simulation | None
+) -> Curve:
+    """A simulation at the problem's δ, with the prediction from half to twice that."""
+    points = {}
+    for delta in (problem.delta * 2 ** np.linspace(-1, 1, 17)).tolist():
+        prediction = None
+        with suppress(ValueError):  # no theory, or no such matrix
+            prediction = predict(replace(problem, delta=delta), None, decoder)
+        here = run if delta == problem.delta else None
+        points[delta] = Outcome(label, problem, decoder, prediction, here)
+    return replace(Curve.through(label, "delta", points), mark=problem.delta)
 
 
 def error_vs_bits(

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from qcs.arrays import Array, Values, unwrap
-from qcs.simulation.trial import Case, Experiment
+from qcs.simulation.trial import METRICS, Case, Experiment
 from qcs.theory.prediction import decibels
 
 
@@ -50,9 +50,11 @@ class Simulation:
     def of(cls, experiment: Experiment, case: Case, tables: Array) -> Self:
         """From the table of each trial."""
         errors, *others, gaps = tables.swapaxes(0, 1).reshape(-1, len(tables), *case.lams.shape)
-        values = errors.mean(0), standard_error(errors), errors, case.lams, *np.mean(others, 1)
-        numbers = [unwrap(np.array(value)) for value in (*values, gaps.max(0))]
-        return cls(*numbers, experiment.n, experiment.m, experiment.method)  # type: ignore[call-arg]
+        values = dict(zip(METRICS[1:-1], np.mean(others, 1), strict=True))
+        values.update(error=errors.mean(0), stderr=standard_error(errors), errors=errors)
+        values.update(lam=case.lams, gap=gaps.max(0))
+        numbers = {name: unwrap(np.array(value)) for name, value in values.items()}
+        return cls(**numbers, n=experiment.n, m=experiment.m, method=experiment.method)
 
 
 def standard_error(samples: Array) -> Values:

@@ -21,9 +21,8 @@ def classify(A: Matrix) -> tuple[str | None, float]:
     rms, dispersion = _dispersion(A, probes)
     if m <= n and dispersion < 1 + 0.25 * m / n:
         return "dct", rms
-    return "gaussian" if abs(dispersion / (1 + m / n) - 1) < 0.06 + 2 / math.sqrt(
-        m * n
-    ) else None, rms
+    independent = abs(dispersion / (1 + m / n) - 1) < 0.06 + 2 / math.sqrt(m * n)
+    return "gaussian" if independent else None, rms
 
 
 def _dispersion(A: Matrix, probes: int) -> tuple[float, float]:
@@ -33,8 +32,6 @@ def _dispersion(A: Matrix, probes: int) -> tuple[float, float]:
     for _ in range(probes):
         u = rng.standard_normal(m)
         z = A.tdot(u / (length(u) * unit))
-        first, second = (
-            first + length(z) ** 2 / probes,
-            second + length(A.dot(z) / unit) ** 2 / probes,
-        )
+        first += length(z) ** 2 / probes
+        second += length(A.dot(z) / unit) ** 2 / probes
     return unit * math.sqrt(first / n), second / first**2 if first else math.inf
