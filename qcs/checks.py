@@ -67,7 +67,7 @@ def weights(name: str, value: ArrayLike, ndim: int | None = None) -> Array:
 
 def every(name: str, array: Array, holds: Any, rule: str) -> None:
     """Name the first entry of ``array`` at which the mask ``holds`` is false."""
-    if not holds.all():
+    if np.count_nonzero(holds) < holds.size:
         index = np.unravel_index(np.argmin(holds), array.shape)
         place = f" at index {', '.join(map(str, index))}" if index else ""
         raise ValueError(f"{name} must {rule}, got {array[index]:g}{place}")
@@ -77,6 +77,8 @@ def number(
     name: str, value: Any, low: float = 0.0, high: float = math.inf, *, above: bool = False
 ) -> float:
     """A finite real number from ``low`` (or ``above`` it) to ``high``."""
+    if type(value) is float and low < value < high:
+        return value
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, bool) or not isinstance(value, numbers.Real):

@@ -53,15 +53,19 @@ class SR3(Decoder):
         return "SR3" if self.estimate == "w" else "SR3 (x)"
 
     def solver(self, A: MatrixLike, prior: Prior | None) -> Solver:
+        from qcs.solvers.matrix import as_matrix
         from qcs.solvers.relaxation import Relaxation
-        from qcs.solvers.sr3 import sr3_path
+        from qcs.solvers.sr3 import sr3_path, suits_envelope
 
         f, n = regularizer_for(prior, self.regularizer), A.shape[1]
-        F = Relaxation(A, checks.number("kappa, without a problem to choose it,", self.kappa) * n)
+        matrix = as_matrix("A", A)
+        kappa = checks.number("kappa, without a problem to choose it,", self.kappa) * n
+        shared = not (f.convex and suits_envelope(matrix, kappa))
+        F, coupling = (Relaxation(matrix, kappa), None) if shared else (matrix, kappa)
 
         def solve(data: Measurement, lams: Array) -> Decoded:
             weights = lams * (math.sqrt(n) * f.normaliser(n))
-            fit = sr3_path(F, data.y, weights, regularizer=f, tol=data.tol)
+            fit = sr3_path(F, data.y, weights, coupling, regularizer=f, tol=data.tol)
             return Decoded(getattr(fit, self.estimate) / data.link.mu, fit.gap)
 
         return solve

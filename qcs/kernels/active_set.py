@@ -18,6 +18,11 @@ SQUARED, SQUARE_ROOT, CONSTRAINED = 0, 1, 2
 _BATCH = 32  # the most columns that enter in one round
 
 
+def scratch_for(size: int) -> Array:
+    """The room that `pivots` works in."""
+    return np.empty((_BATCH + 6, max(size, _BATCH)))
+
+
 @kernel
 def pivots(
     gram: Array,
@@ -37,6 +42,7 @@ def pivots(
     ridge: float,
     rank: int,
     limit: int,
+    scratch: Array,
 ) -> tuple[int, int, float, bool]:
     """Pivot until ``x`` is optimal, or about ``limit`` times.
 
@@ -45,9 +51,8 @@ def pivots(
     the new k, the number of pivots, T, and whether x is optimal.
     """
     size = len(x)
-    rows = np.empty((_BATCH + 2, size))
-    a, b = rows[0], rows[1]
-    direction, change, scores = np.empty(size), np.empty(size), np.empty(_BATCH)
+    direction, change, scores, carry = scratch[0], scratch[1, :size], scratch[2], scratch[3]
+    rows, a, b = scratch[4:], scratch[4], scratch[5]
     entering, count, level = 0, 0, floor
     while True:
         # a = R⁻ᵀc and b = R⁻ᵀ(signed weights), so that the face's optimum at T is R⁻¹(a − Tb) away.
@@ -81,7 +86,7 @@ def pivots(
                 outward = weights[j] * signs[j] * direction[i] < 0
                 if i == blocker or (outward and signs[j] * (x[j] + step) <= 0):
                     step, signs[j] = -x[j], 0.0
-                    _remove(factor, order, k, i, a, b)
+                    _remove(factor, order, k, i, a, b, carry)
                     k, count = k - 1, count + 1
                     outside += a[k] * a[k]
                 x[j] += step
@@ -159,9 +164,10 @@ def _extend(
 
 
 @kernel
-def _remove(factor: Array, order: Indices, k: int, gone: int, a: Array, b: Array) -> None:
+def _remove(
+    factor: Array, order: Indices, k: int, gone: int, a: Array, b: Array, carry: Array
+) -> None:
     """Drop a column of the factor, and rotate it back to a triangle along with ``a`` and ``b``."""
-    carry = np.empty(k)
     for i in range(gone + 1):
         row = factor[i, gone:k]
         for j in range(len(row) - 1):
@@ -172,7 +178,7 @@ def _remove(factor: Array, order: Indices, k: int, gone: int, a: Array, b: Array
         upper, lower, target = carry[i:], factor[i, i:k], factor[i - 1, i - 1 :]
         length = math.sqrt(upper[0] * upper[0] + lower[0] * lower[0])
         cos, sin = upper[0] / length, lower[0] / length
-        for j in range(len(upper)):
+        for j in range(len(lower)):
             target[j], upper[j] = cos * upper[j] + sin * lower[j], cos * lower[j] - sin * upper[j]
         a[i - 1], a[i] = cos * a[i - 1] + sin * a[i], cos * a[i] - sin * a[i - 1]
         b[i - 1], b[i] = cos * b[i - 1] + sin * b[i], cos * b[i] - sin * b[i - 1]

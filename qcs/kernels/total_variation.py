@@ -3,10 +3,10 @@
 import numpy as np
 
 from qcs.arrays import Array
-from qcs.kernels.compiler import kernel
+from qcs.kernels.compiler import allocating_kernel
 
 
-@kernel
+@allocating_kernel
 def denoise(v: Array, weight: float) -> Array:
     """Minimise ½‖x − v‖² + weight·Σ|xᵢ₊₁ − xᵢ| by dynamic programming.
 

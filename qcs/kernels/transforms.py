@@ -3,12 +3,12 @@
 import numpy as np
 
 from qcs.arrays import Array, Indices
-from qcs.kernels.compiler import kernel
+from qcs.kernels.compiler import allocating_kernel, kernel
 
 _BLOCK = 2**12  # entries that stay in the first-level cache
 
 
-@kernel
+@allocating_kernel
 def scatter(x: Array, indices: Indices, signs: Array, size: int) -> Array:
     """Zeros, with signs·x at ``indices``."""
     filled = np.zeros(size)
@@ -17,7 +17,7 @@ def scatter(x: Array, indices: Indices, signs: Array, size: int) -> Array:
     return filled
 
 
-@kernel
+@allocating_kernel
 def select(x: Array, indices: Indices, signs: Array) -> Array:
     """signs·x[indices]."""
     chosen = np.empty(len(signs))

@@ -91,7 +91,7 @@ class Deferred(LinearOperator):  # type: ignore[misc]
         for view, side, other in ((whole, right, left), (whole.T, left, right)):
             basis = side.basis[: side.count]
             view += (other.images[: side.count].T - view @ basis.T) @ side.coordinates(basis)
-        return whole
+        return np.asarray(whole)
 
 
 def _reveal(x: Array, source: Space, target: Space) -> Array:

@@ -77,6 +77,7 @@ class Blocks(NamedTuple):
     members: Indices
     starts: Indices
     weights: Array
+    widest: int
 
 
 class Norm(Regularizer):

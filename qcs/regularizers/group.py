@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qcs import checks
-from qcs.arrays import Array, Indices
+from qcs.arrays import Array
 from qcs.regularizers.base import Blocks, Derivative, Norm
 
 
@@ -59,12 +59,12 @@ class GroupL12(Norm):
         return float(self._lengths(z).max())
 
     def blocks(self, n: int) -> Blocks:
-        labels = self._label_of(n)
-        starts = np.concatenate([[0], np.bincount(labels).cumsum()])
-        return Blocks(labels.argsort(kind="stable"), starts, np.ones(len(starts) - 1))
-
-    def _label_of(self, n: int) -> Indices:
-        return self._labels if self.size is None else np.arange(n) // self.size
+        if self.size:
+            members, starts = np.arange(n), np.arange(0, n + 1, self.size)
+            return Blocks(members, starts, np.ones(len(starts) - 1), self.size)
+        sizes = np.bincount(self._labels)
+        members, starts = self._labels.argsort(kind="stable"), np.r_[0, sizes.cumsum()]
+        return Blocks(members, starts, np.ones(len(sizes)), int(sizes.max()))
 
     def _sums(self, x: Array) -> Array:
         if self.size is None:

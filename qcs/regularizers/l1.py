@@ -53,7 +53,8 @@ class L1(Norm):
 
     def blocks(self, n: int) -> Blocks:
         starts = np.arange(n + 1)
-        return Blocks(starts[:-1], starts, np.ones(n) if self.weights is None else self.weights)
+        weights = np.ones(n) if self.weights is None else self.weights.copy()
+        return Blocks(starts[:-1], starts, weights, 1)
 
     def _thresholds(self, step: float) -> Array | float:
         return step if self.weights is None else step * self.weights

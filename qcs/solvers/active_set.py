@@ -28,8 +28,9 @@ class ActiveSet:
         self._program, self._working = program, working
         self._gram, self._factor = np.empty((2, 0, 0))
         self._x, self._signs, self._order = np.empty(0), np.empty(0), np.empty(0, np.intp)
-        self._k = 0
-        x = working.cover(start.x)
+        self._k, self._weights = 0, np.empty(0)
+        working.cover(start.x)
+        x = start.x[working.entries]
         self._grow()
         self._x[:], self._signs[:] = x, np.sign(x)
         # The small entries go last, where they are cheap to remove.
@@ -41,10 +42,10 @@ class ActiveSet:
         block, self._ridge = algebra.ridged_cholesky(self._gram[active].take(active, 1), 1e-13)
         self._factor[: self._k, : self._k] = block
         # The residual is updated, not recomputed, so that it keeps its digits as it nears 0.
-        self._r = working.residual(self._x)
+        self._r = columns.subtract(program.y, working.columns, self._x)
         self._z = program.A.tdot(self._r)
         # A start may fit y exactly and still be far off. A tiny T would be too weak to move it.
-        self._first_floor = 1e-5 * working.top(working.scores(program.A.tdot(program.y)))
+        self._first_floor = 1e-5 * working.score(program.A.tdot(program.y))
 
     def finish(self, run: Run) -> None:
         """Pivot until the run is done, or rounding stops all progress."""
@@ -54,10 +55,9 @@ class ActiveSet:
             form, lam, limit = active_set.CONSTRAINED, program.f.radius, 0.0
         elif program.loss is SQUARE_ROOT:
             form, limit = active_set.SQUARE_ROOT, 0.0
-        scores = working.scores(self._z)
-        floor = max(_CONTINUATION * working.top(scores), self._first_floor)
+        floor = max(_CONTINUATION * working.score(self._z), self._first_floor)
         level = max(floor, program.loss.level(run.lam, self._r) * (form != active_set.CONSTRAINED))
-        working.admit(scores, level, self._appetite)
+        working.admit(level, self._appetite)
         self._first_floor, lowest = 0.0, 1e-40 * floor
         idle, record, gap = 0, math.inf, math.inf
         while idle < _PATIENCE:
@@ -65,7 +65,8 @@ class ActiveSet:
             if not abs(self._x).max(initial=0) < _ASTRAY:
                 return
             edge = level * (1 + 1e-12)
-            if working.admit(working.scores(self._z), edge, self._appetite) > edge:
+            working.score(self._z)
+            if working.admit(edge, self._appetite) > edge:
                 continue
             floored = level == floor > limit
             x = self._beyond(level - limit, run.tol) if floored and optimal else self._x
@@ -75,7 +76,7 @@ class ActiveSet:
             previous, gap = gap, math.inf if x is None else run.latest.gap
             if optimal and floored and not gap < previous / 2:
                 floor, gap = floor * _CONTINUATION ** (1 if pivots > 2 else 3), math.inf
-            cost = length(self._r) ** 2 / 2 + level * float(abs(self._x) @ working.weights)
+            cost = length(self._r) ** 2 / 2 + level * float(abs(self._x) @ self._weights)
             idle = 0 if cost < record * (1 - 1e-10) and floor > lowest else idle + 1
             record = min(record, cost)
 
@@ -93,11 +94,11 @@ class ActiveSet:
             self._order,
             self._k,
             self._signs,
-            working.weights,
+            self._weights,
             np.sqrt(self._gram.diagonal()[: len(x)]) * (ROUNDING / 2 * size),
             x,
             moved,
-            self._z[working.members],
+            self._z[working.entries],
             size * size,
             form,
             lam,
@@ -105,6 +106,7 @@ class ActiveSet:
             self._ridge,
             len(self._r),
             run.allowance(min(_CALL / (len(x) ** 2 + 1), 10 * len(x)) + 2),
+            active_set.scratch_for(len(x)),
         )
         run.iterations += max(pivots, 1)
         self._r = columns.subtract(self._r, working.columns, moved)
@@ -114,21 +116,23 @@ class ActiveSet:
     def _offer(self, run: Run, x: Array) -> bool:
         if isinstance(self._program.f, L1Ball):
             x = self._program.f.inside(x)
-        working = self._working
-        return run.offer(Point(working.spread(x), working.residual(x), self._r, self._z))
+        whole, working = np.zeros(len(self._z)), self._working
+        whole[working.entries] = x
+        r = columns.subtract(self._program.y, working.columns, x)
+        return run.offer(Point(whole, r, self._r, self._z))
 
     def _beyond(self, fall: float, tol: float) -> Array | None:
         """x after T falls further, unless a sign changes on the way.
 
         Below the last breakpoint x is linear in T, and the dual direction is constant.
         """
-        active, x, weights = self._order[: self._k], self._x.copy(), self._working.weights
+        active, x, weights = self._order[: self._k], self._x.copy(), self._weights
         x[active] += fall * algebra.cholesky_solve(self._factor, (self._signs * weights)[active])
         return x if np.maximum(-x * self._signs, 0) @ weights <= tol * (abs(x) @ weights) else None
 
     def _grow(self) -> Array:
         """Catch up with the working set, and return x on it."""
-        old, size, k = len(self._x), len(self._working.members), self._k
+        old, size, k = len(self._x), len(self._working.entries), self._k
         if size > len(self._gram):
             room = min(3 * size // 2, self._program.A.shape[1]) + 4
             checks.memory(16 * room * room, f"factoring {size} columns")
@@ -137,6 +141,7 @@ class ActiveSet:
             self._gram, self._factor = gram, factor
         if size > old:
             algebra.fill_gram(self._gram, self._working.columns, old)
+            self._weights = self._working.blocks.weights[self._working.chosen]
             self._x = np.append(self._x, np.zeros(size - old))
             self._signs = np.append(self._signs, np.zeros(size - old))
             self._order = np.append(self._order, np.zeros(size - old, np.intp))

@@ -67,6 +67,17 @@ def cholesky_solve(factor: Array, b: Array) -> Array:
     return x
 
 
+def whiten(factor: Array, rows: Array) -> Array:
+    """R⁻ᵀ·rows for a well-conditioned R, by matrix products, which release the GIL."""
+    out = np.empty(rows.shape)
+    for first in range(0, len(rows), 64):
+        interrupt.check()
+        part = slice(first, first + 64)
+        rest = rows[part] - factor[:first, part].T @ out[:first]
+        np.matmul(np.linalg.inv(np.triu(factor[part, part])).T, rest, out=out[part])
+    return out
+
+
 def conjugate_gradients(
     apply: Callable[[Array], Array], b: Array, tol: float, limit: int
 ) -> tuple[Array, bool]:

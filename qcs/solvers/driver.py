@@ -5,16 +5,18 @@ from contextlib import suppress
 
 import numpy as np
 
+from qcs.kernels.descent import WIDEST
 from qcs.regularizers.base import Norm
 from qcs.regularizers.l1 import L1
 from qcs.regularizers.l1_ball import L1Ball
 from qcs.solvers import newton
 from qcs.solvers.active_set import ActiveSet
-from qcs.solvers.descent import descend
+from qcs.solvers.conjugate import steer
+from qcs.solvers.descent import Descent
 from qcs.solvers.fista import accelerate
 from qcs.solvers.matrix import Dense, length
 from qcs.solvers.primal_dual import alternate
-from qcs.solvers.program import HUGE, Point, Program
+from qcs.solvers.program import HUGE, Certificate, Point, Program
 from qcs.solvers.run import OutOfIterationsError, Run
 from qcs.solvers.working_set import WorkingSet
 
@@ -31,46 +33,55 @@ class Driver:
         self._program, self._point, self._tol, self._limit = program, start, tol, limit
         A, f = program.A, program.f
         blocks = f.blocks(A.shape[1]) if isinstance(A, Dense) and isinstance(f, Norm) else None
-        self._working = WorkingSet(program, blocks) if blocks else None
+        self._descent = Descent(program, blocks) if blocks and blocks.widest <= WIDEST else None
         self._active: ActiveSet | None = None
         self._u_size = program.y_norm ** (program.loss.degree - 1)
 
-    def solve(self, lam: float) -> Run:
-        """The run at ``lam``, done or not."""
+    def solve(self, lam: float, left: int = 1) -> Run:
+        """The run at ``lam``, done or not. It is the first of so many ``left`` on the path."""
         program = self._program
         weight = lam if lam > 1e-20 * program.A.scale * self._u_size else self._vanishing(lam)
         run = Run(program, min(weight, HUGE), self._point, self._tol, self._limit)
         with suppress(OutOfIterationsError):
-            if not run.offer(self._point):
-                self._stages(run, self._point)
+            # The descent sees for itself whether its start is worth a certificate.
+            if (self._descent and self._point.u is self._point.r) or not run.offer(self._point):
+                self._stages(run, self._point, left)
+            if not (lam or run.done):
+                self._fit_exactly(run)
         self._point = run.best.point
-        x, r = self._point[:2]
-        if (
-            not (lam or run.done)
-            and length(r) <= program.noise(x)
-            and program.f.value(x) < math.inf
-        ):
-            run.best = run.best._replace(scale=0.0, gap=0.0)  # an exact fit, if not the limit's
         return run
 
-    def _stages(self, run: Run, point: Point) -> None:
+    def _fit_exactly(self, run: Run) -> None:
+        """Without a weight any best fit will do, if that of the limit λ → 0⁺ is out of reach."""
+        from qcs.solvers.least_squares import solve_least_squares
+
+        program, point = self._program, run.best.point
+        if length(point.r) > program.noise(point.x):
+            step = solve_least_squares(program.A.general(), point.r, run.tol, run.allowance(1e9)).x
+            run.offer(point := program.point(point.x + step))
+        exact = length(point.r) <= program.noise(point.x) and program.f.value(point.x) < math.inf
+        if exact and not run.done:
+            run.best = Certificate(point, 0.0, 0.0)
+
+    def _stages(self, run: Run, point: Point, left: int) -> None:
         program, f, (m, n) = self._program, self._program.f, self._program.A.shape
         if not self._active:
             if point.u is not point.r:
                 point = program.point(point.x, point.r)
-            if self._working:
-                point = descend(run, point, self._working, 1 if isinstance(f, L1) else 8)
+            if self._descent:
+                # The active set serves the rest of the path too, so it pays off sooner there.
+                point = self._descent.descend(run, point, 1 / left if isinstance(f, L1) else 16)
             else:
-                point = accelerate(run, point, 150)
-            if run.done:
+                point, gave_way = steer(run, point, 150)
+                point = accelerate(run, point, 150) if gave_way else point
+            if run.done or run.offer(point):
                 return
             columns = min(n, max(2 * m, int(np.count_nonzero(point.x))))
             fits = isinstance(program.A, Dense) or columns * max(m, columns) <= _GATHERED
             if isinstance(f, L1 | L1Ball) and fits:
                 blocks = (f if isinstance(f, L1) else L1()).blocks(n)
-                self._active = ActiveSet(
-                    program, self._working or WorkingSet(program, blocks), point
-                )
+                self._descent = None
+                self._active = ActiveSet(program, WorkingSet(program.A, blocks), point)
         if self._active:
             self._active.finish(run)
             return

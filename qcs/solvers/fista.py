@@ -1,4 +1,4 @@
-"""Restarted FISTA: the first stage for any matrix and any convex regularizer."""
+"""Restarted FISTA, for any matrix and any convex regularizer."""
 
 import math
 
@@ -19,20 +19,18 @@ def accelerate(run: Run, point: Point, patience: float) -> Point:
     """
     program, f, pace = run.program, run.program.f, Pace(run, patience, 20)
     curvature = 2 * program.A.scale**2 or 1.0
-    previous, speed, floor = point, 1.0, math.inf if isinstance(f, Norm) else 0.0
+    previous, speed, floor = point, 1.0, math.inf
     while True:
         following = (1 + math.sqrt(1 + 4 * speed * speed)) / 2
         momentum = (speed - 1) / following
         x = _ahead(point.x, previous.x, momentum)
         r = _ahead(point.r, previous.r, momentum)
         z = _ahead(point.z, previous.z, momentum)
-        level = program.loss.level(run.lam, r)
-        if floor > level and isinstance(f, Norm):
-            floor = min(floor, _CONTINUATION * f.dual_norm(point.z, 0.0))
+        level, floor = continuation(run, point, r, floor)
         while True:
             v = z / curvature
             v += x
-            new = f.prox(v, max(level, floor) / curvature)
+            new = f.prox(v, level / curvature)
             residual = program.y - program.A.dot(new)
             step = new - x
             change = length(residual - r)
@@ -48,6 +46,16 @@ def accelerate(run: Run, point: Point, patience: float) -> Point:
             turn *= step != 0
             curvature = max(0.7 * curvature, (length(turn) / change) ** 2)
         speed = following if step @ (new - previous.x) >= 0 else 1.0
+
+
+def continuation(run: Run, point: Point, r: Array, floor: float) -> tuple[float, float]:
+    """The weight for a step at residual ``r``, and the floor under it, which falls from ∞."""
+    f, level = run.program.f, run.program.loss.level(run.lam, r)
+    if floor > level:
+        floor = (
+            min(floor, _CONTINUATION * f.dual_norm(point.z, 0.0)) if isinstance(f, Norm) else 0.0
+        )
+    return max(level, floor), floor
 
 
 def _ahead(now: Array, before: Array, momentum: float) -> Array:

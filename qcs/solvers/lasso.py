@@ -154,9 +154,11 @@ def _solve(
     settings: Settings,
     single: bool,
 ) -> Solution:
-    matrix = as_matrix("A", A)
+    given = checks.finite_array("y", y)
+    matrix = as_matrix("A", A, data := given.flatten())
     m, n = matrix.shape
-    data = checks.vector("y", y, m, "one for each row of A")
+    if given.shape != (m,):
+        checks.vector("y", given, m, "one for each row of A")
     start = None if x0 is None else checks.vector("x0", x0, n, "one for each column of A").copy()
     path = solve_path(matrix, data, loss, lams, start, settings)
     return (path.only() if single else path).certified(settings.tol, settings.limit)

@@ -54,7 +54,7 @@ class SquareRoot(Loss):
         return 1 / (length(u) or 1.0)
 
     def gap(self, r: Array, u: Array) -> float:
-        return length(r) - float(u @ r)
+        return length(r) - float(u.dot(r))
 
     def prox(self, r: Array, u: Array, step: float) -> tuple[Array, float, Array]:
         point = r + step * u
@@ -79,7 +79,7 @@ class Squared(Loss):
         return lam
 
     def dual_scale(self, u: Array, y: Array) -> float:
-        return max(float(u @ y), 0.0) / (float(u @ u) or 1.0)
+        return max(float(u.dot(y)), 0.0) / (float(u.dot(u)) or 1.0)
 
     def gap(self, r: Array, u: Array) -> float:
         return self.value(length(r - u))

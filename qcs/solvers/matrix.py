@@ -35,11 +35,16 @@ class Matrix(ABC):
         """The root mean square of the columns' norms."""
         return magnitude(self.norms)
 
-    def gather(self, indices: Indices, out: Array) -> None:
-        """Copy columns into the rows of ``out``."""
+    def misfit(self, y: Array, x: Array) -> tuple[Array, Array]:
+        """r = y − Ax, and Aᵀr."""
+        r = y - self.dot(x)
+        return r, self.tdot(r)
+
+    def gather(self, indices: Indices, out: Any, factor: float = 1.0) -> None:
+        """Copy columns, times ``factor``, into the rows of ``out``."""
         for row, index in zip(out, indices, strict=True):
             interrupt.check()
-            row[:] = self.dot(basis_vector(self.shape[1], index))
+            row[:] = factor * self.dot(basis_vector(self.shape[1], index))
 
     def general(self) -> "Matrix":
         """This map, with a `tdot` that is exact for any u and not only for residuals."""
@@ -71,31 +76,45 @@ class Divided(Matrix):
 class Dense(Matrix):
     """An array, used in place if it is contiguous double precision in either order."""
 
-    def __init__(self, name: str, value: MatrixLike) -> None:
+    def __init__(self, name: str, value: MatrixLike, y: Array | None = None) -> None:
         array = checks.real_array(name, value, 2)
-        self.shape = array.shape[0], array.shape[1]
-        if not array.flags.forc:
-            checks.memory(array.nbytes, f"a contiguous copy of {name}")
+        self.shape = m, n = array.shape
         self._by_column = abs(array.strides[0]) < abs(array.strides[1])
-        # Always a read-only view, so that the kernels compile once.
-        self._data = np.require(
-            array.T if self._by_column else array, requirements=["C", "A"]
-        ).view()
-        self._data.flags.writeable = False
+        data = array.T if self._by_column else array
+        if not (data.flags.c_contiguous and data.flags.aligned):
+            checks.memory(array.nbytes, f"a contiguous copy of {name}")
+            data = data.copy()
+        self._data = data.view()
+        self._data.flags.writeable = False  # always, so that the kernels compile once
         self.array = self._data.T if self._by_column else self._data
-        self.norms = np.sqrt(columns.squares(self._data, self._by_column))
-        if array.size and not 1e-100 < self.norms.max() < 1e100:
+        self._y = y if y is not None and y.shape == (m,) else np.zeros(m)
+        self.norms, self._z = np.empty(n), np.empty(n)
+        total = columns.survey(self._data, self._by_column, self._y, self.norms, self._z)
+        if 1e-200 < total < 1e200:
+            self.scale = math.sqrt(total / n)
+        elif array.size:
             peak = float(abs(checks.finite_array(name, array)).max()) or 1.0
             self.norms = peak * np.linalg.norm(array / peak, axis=0)
 
     def dot(self, x: Array) -> Array:
+        # A sparse x needs few columns. In row order each entry still costs a whole cache line.
+        if np.count_nonzero(used := x != 0) * (8 if self._by_column else 24) < len(x):
+            return np.asarray(self.array[:, (indices := used.nonzero()[0])] @ x[indices])
         return self.array @ x
 
     def tdot(self, u: Array) -> Array:
-        return u @ self.array
+        return self._z if u is self._y else u @ self.array
 
-    def gather(self, indices: Indices, out: Array) -> None:
-        columns.gather(self._data, self._by_column, indices, out)
+    def misfit(self, y: Array, x: Array) -> tuple[Array, Array]:
+        if self._by_column:
+            r = columns.subtract(y, self._data, x)
+            return r, self._data @ r
+        r, z = y.copy(), np.zeros(len(x))
+        columns.fit_rows(self._data, x, r, z)
+        return r, z
+
+    def gather(self, indices: Indices, out: Any, factor: float = 1.0) -> None:
+        columns.gather(self._data, self._by_column, indices, factor, out)
 
     def divided(self, unit: float) -> Matrix:
         checks.memory(self.array.nbytes, "a rescaled copy of A")
@@ -127,8 +146,8 @@ class Sparse(Matrix):
     def tdot(self, u: Array) -> Array:
         return np.asarray(self._transpose @ u)
 
-    def gather(self, indices: Indices, out: Array) -> None:
-        out[:] = self._transpose[indices].toarray()
+    def gather(self, indices: Indices, out: Any, factor: float = 1.0) -> None:
+        out[:] = factor * self._transpose[indices].toarray()
 
 
 class Operator(Matrix):
@@ -160,7 +179,7 @@ class Operator(Matrix):
 
     def _apply(self, method: str, vector: Array, size: int) -> Array:
         if self._ours:
-            return np.asarray(getattr(self._operator, method)(vector))
+            return np.asarray(getattr(self._operator, "_" + method)(vector))
         try:
             image = getattr(self._operator, method)(vector.copy())
         except (AttributeError, NotImplementedError) as error:
@@ -169,8 +188,8 @@ class Operator(Matrix):
         return checks.vector(f"{self._name}.{method}", image, size, "as its shape says").copy()
 
 
-def as_matrix(name: str, value: MatrixLike) -> Matrix:
-    """Check a user's matrix once."""
+def as_matrix(name: str, value: MatrixLike, y: Array | None = None) -> Matrix:
+    """Check a user's matrix once. An array finds Aᵀy on the way, since that will be asked next."""
     sparse: Any = sys.modules.get("scipy.sparse")  # whoever has a sparse matrix has loaded it
     matrix: Matrix
     if isinstance(value, Matrix):
@@ -180,7 +199,7 @@ def as_matrix(name: str, value: MatrixLike) -> Matrix:
     elif not isinstance(value, np.ndarray) and sparse and sparse.issparse(value):
         matrix = Sparse(name, value)
     else:
-        matrix = Dense(name, value)
+        matrix = Dense(name, value, y)
     if 0 in matrix.shape:
         raise ValueError(f"{name} must have a row and a column, got shape {matrix.shape}")
     return matrix
@@ -192,7 +211,7 @@ def _job(name: str, value: MatrixLike) -> str:
 
 def length(v: Array) -> float:
     """‖v‖."""
-    return math.sqrt(v @ v)
+    return math.sqrt(v.dot(v))
 
 
 def magnitude(v: Array) -> float:

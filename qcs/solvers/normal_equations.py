@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,6 +59,16 @@ class Term(NamedTuple):
         return self.matrix.array if self.outer else self.matrix.array.T
 
 
+@dataclass(frozen=True)
+class Triangular:
+    """Solves RᵀRx = b."""
+
+    factor: Array
+
+    def __call__(self, b: Array) -> Array:
+        return algebra.cholesky_solve(self.factor, b)
+
+
 class System(NamedTuple):
     """An approximate solver, and the rounds of refinement that bring it to full precision."""
 
@@ -99,7 +109,7 @@ def _normal(terms: list[Term], units: Array) -> Solve:
         return banded
     dense = any(isinstance(M, Dense) for M in stored)
     if size <= _ASSEMBLED or (dense and (size <= 8 * _ASSEMBLED or len(stored) == 1)):
-        return partial(algebra.cholesky_solve, algebra.cholesky(_assembled(terms, size)))
+        return Triangular(algebra.cholesky(_assembled(terms, size)))
 
     def iterate(b: Array) -> Array:
         x, solved = algebra.conjugate_gradients(
@@ -125,7 +135,7 @@ def _orthogonal(terms: list[Term], units: Array) -> Solve:
     factor = np.asarray(np.linalg.qr(stack[np.argsort(-abs(stack).max(axis=1))], mode="r"))
     if len(factor) < size or (abs(factor.diagonal()) < 1e-12 * units).any():
         raise np.linalg.LinAlgError
-    return partial(algebra.cholesky_solve, np.ascontiguousarray(factor))
+    return Triangular(np.ascontiguousarray(factor))
 
 
 def _assembled(terms: list[Term], size: int) -> Array:

@@ -33,16 +33,18 @@ def solve_path(
     if not (1 / _SAFE < a_unit < _SAFE and 1 / _SAFE < y_unit < _SAFE):
         return _rescaled(A, y, loss, lams, x0, settings)
     checks.memory(8 * count * (m + n), f"a path of {count} weights")
-    program = Program(A, y.copy(), loss, f)
-    driver = Driver(program, program.start(float(lams.max()), x0), tol, limit)
+    program, order = Program(A, y, loss, f), lams.argsort()[::-1].tolist()
+    driver = Driver(program, program.start(float(lams[order[0]]), x0), tol, limit)
     x, dual = np.empty((count, n)), np.empty((count, m))
     objective, gap, iterations = np.empty(count), np.empty(count), np.empty(count, np.intp)
-    for i in lams.argsort()[::-1]:
-        run = driver.solve(float(lams[i]))
+    converged = True
+    for done, i in enumerate(order):
+        run = driver.solve(float(lams[i]), count - done)
         point, scale, gap[i] = run.best
+        converged &= run.done
         x[i], dual[i], iterations[i] = point.x, scale * point.u, run.iterations
         objective[i] = program.objective(float(lams[i]), point)
-    return Solution(x, lams.copy(), objective, gap, iterations, bool(gap.max() <= tol), dual)
+    return Solution(x, lams.copy(), objective, gap, iterations, converged, dual)
 
 
 def _rescaled(

@@ -2,7 +2,6 @@
 
 import math
 import sys
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,11 +45,14 @@ class Program:
     def __init__(self, A: Matrix, y: Array, loss: Loss, f: Regularizer) -> None:
         self.A, self.y, self.loss, self.f = A, y, loss, f
         self.y_norm = length(y)
+        self._free_directions = self._unpenalised()
 
     def point(self, x: Array, r: Array | None = None) -> Point:
         """``x``, with its own residual as the dual direction."""
-        if r is None:
-            r = self.y - self.A.dot(x) if x.any() else self.y
+        if r is None and np.count_nonzero(x):
+            r, z = self.A.misfit(self.y, x)
+            return Point(x, r, r, z)
+        r = self.y if r is None else r
         return Point(x, r, r, self.A.tdot(r))
 
     def origin(self) -> Array:
@@ -118,14 +120,14 @@ class Program:
                 # What the prox leaves of z is its excess over the dual ball.
                 over = self.f.prox(z, max(lam / scale - ROUNDING * length(z), 0.0))
                 tight = z - np.maximum(np.minimum(over, slack), -slack)
-                hint = max(lam / scale, float(z @ x) / value if value else 0.0)
+                hint = max(lam / scale, float(z.dot(x)) / value if value else 0.0)
                 scale = min(scale, lam / (self.f.dual_norm(tight, hint) or 1e-300))
-            excess = lam * value - scale * float(tight @ x)
+            excess = lam * value - scale * float(tight.dot(x))
         elif isinstance(self.f, L1Ball):
             scale, tight = float(size > 0), soft_threshold(z, slack)
             # The radius has last digits too, which decide the objective when the fit is near exact.
             radius = self.f.radius * (1 - RADIUS_ROUNDING)
-            excess = scale * max(radius * float(abs(tight).max()) - float(tight @ x), 0.0)
+            excess = scale * max(radius * float(abs(tight).max()) - float(tight.dot(x)), 0.0)
         else:
             # Only a residual has to be scaled into a dual vector. One from a stage is taken as is.
             scale = self.loss.dual_scale(u, self.y) if self.loss.degree == 1 else 1.0
@@ -149,8 +151,7 @@ class Program:
         # The fall is negative only where value and prox disagree, which must not lower the gap.
         return abs(fall) + max(reach * length(move), far) / step
 
-    @cached_property
-    def _free_directions(self) -> list[tuple[Array, Array, Array]]:
+    def _unpenalised(self) -> list[tuple[Array, Array, Array]]:
         """Shifts of x that f ignores, each with its image q and Aᵀq. The images are orthonormal."""
         m, n = self.A.shape
         places = self.f.null_space(n) if isinstance(self.f, Norm) else []

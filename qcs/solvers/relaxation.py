@@ -8,10 +8,16 @@ from numpy.typing import ArrayLike
 
 from qcs import checks
 from qcs.arrays import Array, MatrixLike
-from qcs.solvers.matrix import Matrix, as_matrix, magnitude
-from qcs.solvers.normal_equations import Term, factorise
+from qcs.solvers import algebra
+from qcs.solvers.matrix import Dense, Matrix, as_matrix, magnitude
+from qcs.solvers.normal_equations import Term, Triangular, factorise
 
 _RANGE = 1e140  # beyond, the entries of H leave the range of double precision
+
+
+def is_stiff(A: Matrix, kappa: float) -> bool:
+    """Whether κ is so large that, with C = I, F is hardly better conditioned than A."""
+    return 0.05 * A.scale * A.scale < kappa
 
 
 class Relaxation:
@@ -86,6 +92,23 @@ class Relaxation:
             if done >= rounds and abs(change).max() <= 1e5 * abs(slack).max():
                 break
         return x, np.concatenate([misfit, self._root * slack])
+
+    def reduced(self, b: Array) -> tuple[Matrix, Array]:
+        """A matrix and data with the same least squares as F and g."""
+        solve = self._system.solve
+        if self._wide and isinstance(self.A, Dense) and isinstance(solve, Triangular):  # noqa: SIM102
+            if is_stiff(self.A, self.kappa):
+                return self._whitened, algebra.whiten(solve.factor, self._root * b)
+        return Reduced(self), self.fit(b, None)[1]
+
+    @cached_property
+    def _whitened(self) -> Matrix:
+        """√κ·R⁻ᵀA, where RᵀR = AAᵀ + κI. As an array, it opens the way to the dense solvers."""
+        A, solve = self.A, self._system.solve
+        assert isinstance(A, Dense)
+        assert isinstance(solve, Triangular)
+        checks.memory(A.array.nbytes, "SR3's whitened copy of A")
+        return Dense("A", algebra.whiten(solve.factor / self._root, A.array))
 
     @property
     def F(self) -> Array:

@@ -58,6 +58,7 @@ class Pace:
         self._run, self._patience, self._window = run, patience, window
         self._since, self._record = run.iterations, min(run.best.gap, 1.0)
         self._start = self._due = run.iterations
+        self._last = self._since, self._record
 
     def ends(self, point: Point) -> bool:
         """Count a step to ``point``. A certificate costs as much, so most steps go without."""
@@ -68,10 +69,13 @@ class Pace:
         if run.offer(point):
             return True
         steps, gap = run.iterations - self._since, min(run.best.gap, 1.0)
-        rate = math.log(self._record / gap) / steps
-        left = math.log(gap / run.tol) / rate if rate > 0 else math.inf
+        way, rate = math.log(gap / run.tol), math.log(self._record / gap) / steps
+        lately = math.log(self._last[1] / gap) / (run.iterations - self._last[0])
+        left, self._last = way / rate if rate > 0 else math.inf, (run.iterations, gap)
         spent = run.iterations - self._start
-        self._due = run.iterations + int(min(left * 0.6, spent, self._window / 2))
+        self._due = run.iterations + int(
+            min(0.7 * way / max(rate, lately, 1e-9), spent, self._window / 2)
+        )
         if steps < max(self._window, spent / 3):
             return False
         self._since, self._record = run.iterations, gap

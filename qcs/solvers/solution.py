@@ -1,6 +1,6 @@
 """What a solver returns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -31,8 +31,11 @@ class Result:
 
     def only(self) -> Self:
         """A path of one weight, as a single solve."""
-        rows = {name: v[0] for name, v in vars(self).items() if isinstance(v, np.ndarray)}
-        return replace(self, **{name: v if v.ndim else v.item() for name, v in rows.items()})
+        rows = [
+            value if name == "converged" else value[0] if value.ndim > 1 else value.item()
+            for name, value in vars(self).items()
+        ]
+        return type(self)(*rows)
 
     def certified(self, tol: float, limit: float) -> Self:
         """This result if it converged, and otherwise an error that says what to try."""

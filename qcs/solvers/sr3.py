@@ -8,14 +8,17 @@ from numpy.typing import ArrayLike
 from qcs import checks
 from qcs.arrays import Array, Indices, MatrixLike
 from qcs.regularizers.base import Regularizer
+from qcs.regularizers.envelope import Envelope
 from qcs.solvers import nonconvex
 from qcs.solvers.least_squares import solve_least_squares
 from qcs.solvers.losses import SQUARED
-from qcs.solvers.matrix import length
+from qcs.solvers.matrix import Dense, Matrix, as_matrix, length
 from qcs.solvers.path import solve_path
-from qcs.solvers.relaxation import Reduced, Relaxation
+from qcs.solvers.relaxation import Relaxation, is_stiff
 from qcs.solvers.settings import TOL, Settings
 from qcs.solvers.solution import Result
+
+_FACTORED = 1024  # rows or columns up to which any matrix is worth factoring
 
 
 @dataclass(frozen=True)
@@ -109,12 +112,48 @@ def _solve(
 ) -> SR3Solution:
     if isinstance(A, Relaxation) and (kappa is not None or C is not None):
         raise ValueError("a Relaxation has its own kappa and C; give neither beside it")
-    F = A if isinstance(A, Relaxation) else Relaxation(A, 1.0 if kappa is None else kappa, C)
-    data = checks.vector("b", b, F.A.shape[0], "one for each row of A")
-    size = F.shape[1]
+    F = A if isinstance(A, Relaxation) else None
+    matrix, coupling = F.A if F else as_matrix("A", A), 1.0 if kappa is None else kappa
+    data = checks.vector("b", b, matrix.shape[0], "one for each row of A")
+    coupling = checks.number("kappa", coupling, above=True)
+    if not (C is None and settings.f.convex and lams.all() and suits_envelope(matrix, coupling)):
+        F = F or Relaxation(matrix, coupling, C)
+    size = F.shape[1] if F else matrix.shape[1]
     start = None if w0 is None else checks.vector("w0", w0, size, "one for each row of C").copy()
     settings.f.check_size(size)
-    checks.memory(24 * len(lams) * sum(F.shape), f"a path of {len(lams)} weights")
+    checks.memory(24 * len(lams) * (size + sum(matrix.shape)), f"a path of {len(lams)} weights")
+    if F:
+        result = _in_w(F, data, lams, start, settings)
+    else:
+        result = _in_x(matrix, coupling, data, lams, start, settings)
+    return (result.only() if single else result).certified(settings.tol, settings.limit)
+
+
+def suits_envelope(A: Matrix, kappa: float) -> bool:
+    """Whether each x for a w would take many products, and buy no better conditioning."""
+    return not isinstance(A, Dense) and min(A.shape) > _FACTORED and is_stiff(A, kappa)
+
+
+def _in_x(
+    A: Matrix, kappa: float, b: Array, lams: Array, start: Array | None, settings: Settings
+) -> SR3Solution:
+    """With w minimised out, SR3 is a LASSO whose penalty is smooth."""
+    rows = {}
+    for i in lams.argsort()[::-1]:
+        f = Envelope(settings.f, lams[i] / kappa)
+        fit = solve_path(A, b, SQUARED, lams[i : i + 1], start, settings._replace(f=f)).only()
+        rows[i], start = (fit.x, fit.objective, fit.gap, fit.iterations, f.nearest(fit.x)), fit.x
+    x, objective, gap, iterations, w = map(
+        np.array, zip(*map(rows.get, range(len(lams))), strict=True)
+    )
+    return SR3Solution(
+        x, lams.copy(), objective, gap, iterations, bool(gap.max() <= settings.tol), w
+    )
+
+
+def _in_w(
+    F: Relaxation, data: Array, lams: Array, start: Array | None, settings: Settings
+) -> SR3Solution:
     if settings.f.convex:
         w, gap, iterations = _convex(F, data, lams, start, settings)
     else:
@@ -127,8 +166,7 @@ def _solve(
         for (_, r), lam, row in zip(fits, lams, w, strict=True)
     ]
     x, converged = np.array([x for x, _ in fits]), bool(gap.max() <= settings.tol)
-    result = SR3Solution(x, lams.copy(), np.array(objective), gap, iterations, converged, w)
-    return (result.only() if single else result).certified(settings.tol, settings.limit)
+    return SR3Solution(x, lams.copy(), np.array(objective), gap, iterations, converged, w)
 
 
 def _convex(
@@ -144,6 +182,6 @@ def _convex(
         left = (lams > 0) | (settings.f.value(free) == np.inf)
         w[:], gap[:], iterations[:] = free, fit.gap, fit.iterations
     if left.any():
-        path = solve_path(Reduced(F), F.g(b), SQUARED, lams[left], start, settings)
+        path = solve_path(*F.reduced(b), SQUARED, lams[left], start, settings)
         w[left], gap[left], iterations[left] = path.x, path.gap, path.iterations
     return w, gap, iterations
