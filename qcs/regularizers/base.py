@@ -101,6 +101,5 @@ class Norm(Regularizer):
 
 def soft_threshold(v: Array, threshold: Array | float) -> Array:
     """``v`` moved towards 0 by ``threshold``, and no further."""
-    inside = np.minimum(v, threshold)
-    np.maximum(inside, -threshold, out=inside)
+    inside = v.clip(-threshold, threshold)
     return np.subtract(v, inside, out=inside)

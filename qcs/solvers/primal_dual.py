@@ -8,6 +8,8 @@ import math
 
 import numpy as np
 
+from qcs.arrays import Array
+from qcs.kernels.vectors import combine, inner
 from qcs.solvers.matrix import Matrix, length
 from qcs.solvers.program import Point
 from qcs.solvers.run import Pace, Run
@@ -23,34 +25,31 @@ def alternate(run: Run, start: Point, patience: float) -> Point:
     age, total, first, last = 0, 0, 0.0, math.inf
     while True:
         primal, dual = balance / norm, 1 / (balance * norm)
-        v = primal * point.z
-        v += point.x
-        x = program.f.prox(v, primal * run.lam)
+        x = program.f.prox(combine(1.0, point.x, primal, point.z, 0.0, point.z), primal * run.lam)
         r = program.y - A.dot(x)
-        change = r - point.r
-        u = program.loss.dual_prox(point.u + dual * (r + change), dual)
+        u = program.loss.dual_prox(combine(1.0, point.u, 2 * dual, r, -dual, point.r), dual)
         new = Point(x, r, u, A.tdot(u))
         if pace.ends(new):
             return new
-        moved, turn = length(x - point.x), u - point.u
-        size = math.sqrt(abs(moved**2 / primal + (turn @ turn) / dual + 2 * (turn @ change)))
+        moved, changed, turned = (_distance(new[i], point[i]) for i in range(3))
+        across = inner(u, point.u, r, point.r)
+        size = math.sqrt(abs(moved**2 / primal + turned**2 / dual + 2 * across))
         first, age, total = first if age else size, age + 1, total + 1
-        stretch = length(change) / moved if moved * norm > 1e-12 * program.y_norm else 0.0
+        stretch = changed / moved if moved * norm > 1e-12 * program.y_norm else 0.0
         stale = size < 0.2 * first or last < size < 0.8 * first or age > 0.36 * total
         if stretch > norm or (stale and age > 1):
             norm = max(norm, 1.01 * stretch)
-            if (moved := length(x - anchor.x)) and (turned := length(u - anchor.u)):
+            if (moved := _distance(x, anchor.x)) and (turned := _distance(u, anchor.u)):
                 balance = math.sqrt(balance * moved / turned)
             point, anchor, age = new, new, 0
         else:
-            parts = [now - before for now, before in zip(new, point, strict=True)]
-            for part, now, origin in zip(parts, new, anchor, strict=True):
-                part += now
-                part -= origin
-                part *= age / (age + 1)
-                part += origin
-            point = Point(*parts)
+            kept, parts = age / (age + 1), zip(new, point, anchor, strict=True)
+            point = Point(*(combine(2 * kept, a, -kept, b, 1 - kept, c) for a, b, c in parts))
         last = size
+
+
+def _distance(a: Array, b: Array) -> float:
+    return math.sqrt(inner(a, b, a, b))
 
 
 def _spectral_norm(A: Matrix) -> float:
