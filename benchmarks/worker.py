@@ -33,7 +33,7 @@ class Worker:
         self.entrant, self.threads, self.python, self.process = entrant, threads, python, None
 
     def time(self, data, patience):
-        """The best time at the accuracy asked for; NaN if it never gets there within ``patience``."""
+        """The best time at the accuracy asked for; NaN if no solve within ``patience`` has it."""
         if self.process is None:
             self.process = subprocess.Popen(
                 [self.python, "-m", "benchmarks.worker", self.entrant],

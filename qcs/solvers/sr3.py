@@ -46,7 +46,7 @@ def sr3(
 ) -> SR3Solution:
     """Minimise ½‖Ax − b‖² + lam·f(w) + (kappa/2)‖Cx − w‖² over x and w.
 
-    A convex f is solved by restarted FISTA, and certified as in `lasso`. Any other is solved by
+    A convex f is solved and certified as in `lasso`, with x minimised out. Any other is solved by
     alternating x and w, which ends at a local minimum that depends on the start.
 
     Parameters
