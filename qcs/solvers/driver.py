@@ -70,8 +70,8 @@ class Driver:
                 point = program.point(point.x, point.r)
             if self._descent:
                 # The active set serves the rest of the path too, so it pays off sooner there.
-                point = self._descent.descend(run, point, 1 / left if isinstance(f, L1) else 16)
-            else:
+                point = self._descent.descend(run, point, 1 / left if isinstance(f, L1) else 0.5)
+            if not (run.done or (self._descent and isinstance(f, L1))):
                 point, gave_way = steer(run, point, 150)
                 point = accelerate(run, point, 150) if gave_way else point
             if run.done or run.offer(point):
