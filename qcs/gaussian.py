@@ -10,7 +10,8 @@ from qcs.arrays import Array
 
 _PEAK = 1 / math.sqrt(2 * math.pi)
 _FAR = 1e100  # stands in for infinity: its square is finite and its density is 0
-_TERMS = 26  # of the series in a narrow cell; the last is below rounding
+# The positive half of a Gauss rule that is exact to rounding in a narrow cell.
+_NODES, _WEIGHTS = np.array(np.polynomial.legendre.leggauss(10))[:, 5:, None]
 
 
 def pdf(x: Array) -> Array:
@@ -32,17 +33,44 @@ class Cells(NamedTuple):
     below: Array  # centroid − lower edge, to full relative accuracy
     above: Array  # upper edge − centroid
 
+    def distance(self, levels: Array, gain: float) -> float:
+        """E[(level − gain·γ)²], summed about each cell's own centroid so that nothing cancels."""
+        used = self.mass > 0
+        bias = levels[used] - gain * self.centroid[used]
+        return float(self.mass[used] @ (bias * bias + gain * gain * self.variance[used]))
+
+
+def staircase_gain(thresholds: Array, levels: Array) -> float:
+    """E[γ·level] = E g′(γ), a sum over the steps."""
+    return float(np.diff(levels) @ pdf(np.clip(thresholds, -40, 40)))
+
+
+def entropy(mass: Array) -> float:
+    """That of the cells' probabilities, in bits."""
+    return float(special.entr(mass).sum() / math.log(2))
+
 
 def cells(thresholds: Array) -> Cells:
     """The moments of the cells into which ascending ``thresholds`` cut the real line."""
     edges = np.concatenate([[-2 * _FAR], np.clip(thresholds, -_FAR, _FAR), [2 * _FAR]])
+    return _between(edges[:-1], edges[1:])
+
+
+def half_cells(thresholds: Array) -> Cells:
+    """The same for |γ| and positive thresholds, which ascend along the last axis."""
+    zero = np.zeros((*thresholds.shape[:-1], 1))
+    edges = np.concatenate([zero, np.minimum(thresholds, _FAR), zero + 2 * _FAR], axis=-1)
+    half = _between(edges[..., :-1], edges[..., 1:])
+    return half._replace(mass=2 * half.mass)
+
+
+def _between(left: Array, right: Array) -> Cells:
     # Each cell is mirrored to the right of 0, so that a symmetric partition gives exactly
     # symmetric moments, and a tail's mass is taken from the tail's side.
-    mirrored = edges[:-1] + edges[1:] < 0
-    lower = np.where(mirrored, -edges[1:], edges[:-1])
-    upper = np.where(mirrored, -edges[:-1], edges[1:])
+    mirrored = left + right < 0
+    lower, upper = np.where(mirrored, -right, left), np.where(mirrored, -left, right)
     narrow = (upper - lower) * (1 + upper) < 1
-    moments = np.empty((5, len(lower)))
+    moments = np.empty((5, *lower.shape))
     moments[:, narrow] = _narrow(lower[narrow], upper[narrow])
     moments[:, ~narrow] = _wide(lower[~narrow], upper[~narrow])
     mass, centroid, variance, below, above = moments
@@ -56,19 +84,14 @@ def cells(thresholds: Array) -> Cells:
 
 
 def _narrow(lower: Array, upper: Array) -> Cells:
-    """Integrate φ(c + ht) = φ(c) Σ Heₖ(c)(−ht)ᵏ/k! about the centre c, where nothing cancels."""
+    """Integrate φ(c ± ht) = φ(c)·exp(∓cht − h²t²/2) about the centre c, where nothing cancels."""
     centre, half = (lower + upper) / 2, (upper - lower) / 2
-    previous, term = np.zeros_like(centre), np.ones_like(centre)
-    zeroth, first, second = np.zeros((3, len(centre)))
-    for k in range(_TERMS):
-        if k % 2:
-            first += term / (k + 2)
-        else:
-            zeroth += term / (k + 1)
-            second += term / (k + 3)
-        previous, term = term, -half * (centre * term + half * previous) / (k + 1)
-    offset = half * first / zeroth
-    variance = half * half * second / zeroth - offset * offset
+    reach = _NODES * half
+    bell, tilt = _WEIGHTS * np.exp(-0.5 * reach * reach), centre * reach
+    even, odd = bell * np.cosh(tilt), bell * np.sinh(tilt)
+    zeroth = even.sum(0)
+    offset = -(odd * reach).sum(0) / zeroth
+    variance = (even * reach * reach).sum(0) / zeroth - offset * offset
     mass = 2 * half * pdf(centre) * zeroth
     return Cells(mass, centre + offset, variance, half + offset, half - offset)
 

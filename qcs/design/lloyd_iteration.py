@@ -50,7 +50,7 @@ def lloyd_iteration(
     sweeps
         Stop after so many sweeps, converged or not.
     tol
-        It has converged when no threshold moves by more than this.
+        It has converged when no threshold moves by more than this, in units of the scale.
     max_iter
         Without ``sweeps``, raise `ConvergenceError` after so many.
 
@@ -67,8 +67,9 @@ def lloyd_iteration(
     converged = False
     while not converged and len(history) <= limit:
         last = history[-1]
-        history.append(Quantizer((last.cells.centroid[:-1] + last.cells.centroid[1:]) / 2))
-        converged = bool(abs(history[-1].thresholds - last.thresholds).max() <= tol)
+        midpoints = (last.cells.centroid[:-1] + last.cells.centroid[1:]) / 2
+        history.append(Quantizer(last.scale * midpoints, scale=last.scale))
+        converged = bool(abs(midpoints - last.thresholds / last.scale).max() <= tol)
     result = LloydHistory(tuple(history), converged)
     if not converged and sweeps is None:
         raise ConvergenceError(

@@ -7,14 +7,17 @@ from scipy import linalg, special
 
 from qcs import gaussian
 from qcs.arrays import Array
-from qcs.design.size import level_count
+from qcs.design.best_levels import best_levels
+from qcs.design.size import input_rms, level_count
 from qcs.errors import ConvergenceError
 from qcs.links.quantizer import Quantizer
 
 _MAX_STEPS = 30
 
 
-def lloyd_max(bits: int | None = None, *, levels: int | None = None) -> Quantizer:
+def lloyd_max(
+    bits: int | None = None, *, levels: int | None = None, noise: float = 0.0, scale: float = 1.0
+) -> Quantizer:
     """The quantizer with the least σ²/μ², and so the least LASSO error, for its size.
 
     Each level is its cell's centroid and each threshold is midway between two levels. The normal
@@ -26,21 +29,29 @@ def lloyd_max(bits: int | None = None, *, levels: int | None = None) -> Quantize
         From 1 to 16.
     levels
         Instead of ``bits``: any number from 2 to 2²⁰.
+    noise
+        The standard deviation of Gaussian noise before the quantizer, in the units of ``scale``.
+        The result's own figures leave it out: ``FrontEnd(q, noise=noise)`` has those with it.
+    scale
+        The RMS of the signal, in any units. The thresholds and levels are in the same.
 
     Examples
     --------
     >>> q = qcs.lloyd_max(bits=2)
     >>> q.thresholds.round(4), round(q.nsr, 4)
     (array([-0.9816,  0.    ,  0.9816]), 0.1331)
+    >>> q = qcs.lloyd_max(bits=2, noise=0.05, scale=0.5)
+    >>> round(qcs.FrontEnd(q, noise=0.05).nsr, 4)
+    0.1445
     """
-    count = level_count(bits, levels)
+    count, rms = level_count(bits, levels), input_rms(noise, scale)
     # As the count grows, the optimal thresholds tend to the quantiles of N(0, 3).
     thresholds = _symmetrised(math.sqrt(3) * special.ndtri(np.arange(1, count) / count))
     for _ in range(_MAX_STEPS):
         step = _newton_step(thresholds)
         thresholds = _symmetrised(thresholds - step)
         if abs(step).max() < 1e-9:  # convergence is quadratic: the next would be below rounding
-            return Quantizer(thresholds)
+            return best_levels(rms * thresholds, noise=noise, scale=scale)
     raise ConvergenceError(f"no Lloyd-Max design for {count} levels", Quantizer(thresholds))
 
 

@@ -1,6 +1,7 @@
 """Scalar quantizers."""
 
 import math
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -11,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from qcs import checks, gaussian
 from qcs.arrays import Array, frozen
 from qcs.links.base import Link
+
+_WORTH_A_KERNEL, _WORTH_LOADING_NUMBA = 2**16, 2**22  # values to encode
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -79,14 +82,21 @@ class Quantizer(Link):
 
     def encode(self, u: ArrayLike) -> NDArray[np.unsignedinteger[Any]]:
         """The index of each value's cell, from 0, in the smallest unsigned type that holds it."""
-        values = checks.real_array("u", u)
+        values, dtype = checks.real_array("u", u), np.min_scalar_type(len(self.thresholds))
+        if values.size >= (_WORTH_A_KERNEL if "numba" in sys.modules else _WORTH_LOADING_NUMBA):
+            from qcs.kernels.encode import encode
+
+            if (codes := encode(self.thresholds, values, dtype)) is not None:
+                return codes
         checks.every("u", values, ~np.isnan(values), "not be NaN")
-        codes = np.searchsorted(self.thresholds, values, side="right")
-        return codes.astype(np.min_scalar_type(len(self.thresholds)))
+        return np.searchsorted(self.thresholds, values, side="right").astype(dtype)
 
     def decode(self, codes: ArrayLike) -> Array:
         """The level of each code."""
-        values, top = checks.real_array("codes", codes), len(self.thresholds)
+        top = len(self.thresholds)
+        if type(codes) is np.ndarray and codes.dtype.kind == "u" and codes.max(initial=0) <= top:
+            return self.levels[codes]
+        values = checks.real_array("codes", codes)
         valid = (values >= 0) & (values <= top) & (values == np.floor(values))
         checks.every("codes", values, valid, f"be integers from 0 to {top}")
         return self.levels[values.astype(np.intp)]
@@ -101,21 +111,29 @@ class Quantizer(Link):
 
     @cached_property
     def moments(self) -> tuple[float, float]:
-        # μ = E g′(γ), a sum over the steps. σ² = E g² − μ² would lose nine digits at 16 bits.
-        density = gaussian.pdf(np.clip(self.thresholds / self.scale, -40, 40))
-        mu = float(np.diff(self.levels) @ density) / self.scale
-        return mu, self._distance(mu)
+        mu = gaussian.staircase_gain(self.thresholds / self.scale, self.levels) / self.scale
+        return mu, self.cells.distance(self.levels / self.scale, mu)
 
     @property
     def mse(self) -> float:
         """The mean squared error E[(g(γ) − γ)²]."""
-        return self._distance(1.0)
+        return self.cells.distance(self.levels / self.scale, 1.0)
 
     @property
     def entropy(self) -> float:
         """The entropy of the codes, in bits."""
-        mass = self.cells.mass[self.cells.mass > 0]
-        return float(-mass @ np.log2(mass))
+        return gaussian.entropy(self.cells.mass)
+
+    @property
+    def full_scale(self) -> Array:
+        """The two inputs that are as far beyond the outer levels as their thresholds are inside."""
+        edges = self.thresholds[[0, -1]]
+        return edges + [-2, 2] * abs(self.levels[[0, -1]] - edges)
+
+    @property
+    def overload_probability(self) -> float:
+        """The probability of an input outside `full_scale`."""
+        return float(gaussian.cdf([1, -1] * self.full_scale / self.scale).sum())
 
     @property
     def bits(self) -> float:
@@ -132,13 +150,6 @@ class Quantizer(Link):
         levels = self.levels / (self.scale * self.mu * (1 + self.nsr))
         offsets = self.thresholds / self.scale - (levels[:-1] + levels[1:]) / 2
         return float(abs(np.r_[levels - self.cells.centroid, offsets]).max())
-
-    def _distance(self, gain: float) -> float:
-        """E[(g(γ) − gain·γ)²], summed about each cell's own centroid."""
-        cells = self.cells
-        used = cells.mass > 0
-        bias = self.levels[used] / self.scale - gain * cells.centroid[used]
-        return float(cells.mass[used] @ (bias * bias + gain * gain * cells.variance[used]))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Quantizer) and self._key() == other._key()
