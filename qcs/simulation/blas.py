@@ -1,5 +1,6 @@
 """One BLAS thread inside trials, so that workers do not compete and sums keep their order."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,6 +10,10 @@ from typing import Any
 _lock = threading.Lock()
 _limit = ExitStack()
 _users = 0
+if hasattr(os, "register_at_fork"):  # a child must not inherit the lock from a thread it lacks
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 @cache

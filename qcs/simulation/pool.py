@@ -1,19 +1,24 @@
 """Running trials side by side."""
 
 import os
+import pickle
 import threading
+import uuid
 from collections.abc import Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import islice
-from typing import TypeVar
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
 
 from qcs import checks, interrupt
 from qcs.arrays import Array
+from qcs.errors import ConvergenceError
 from qcs.simulation.trial import Experiment, run_trial
 
 Key = TypeVar("Key")
 _REMOTE_BACKLOG = 1024  # trials handed to another executor at a time
+_REMOTE_BYTES = 2**28  # and the most that their copies of experiments may take
 
 
 def worker_count(workers: int | None, largest: Experiment) -> int:
@@ -32,23 +37,71 @@ def run_trials(
 
     Only a few jobs are handed out at a time. A failure, or Ctrl-C, stops the rest.
     """
-    pending: dict[Future[list[Array]], Key] = {}
-    waiting, backlog, stop = iter(jobs), _REMOTE_BACKLOG, threading.Event()
+    pending: dict[Future[list[Array]], tuple[Key, _Task]] = {}
+    finished: SimpleQueue[Future[list[Array]]] = SimpleQueue()
+    waiting, backlog, stop, task = iter(jobs), _REMOTE_BACKLOG, threading.Event(), None
     with ExitStack() as stack:
         if isinstance(executor, int):
             backlog = 4 * executor
             executor = ThreadPoolExecutor(executor, "qcs", interrupt.signal.set, (stop,))
             stack.callback(executor.shutdown, wait=False)
         try:
-            while True:
-                for key, experiment, trial in islice(waiting, backlog - len(pending)):
-                    pending[executor.submit(run_trial, experiment, trial)] = key
-                if not pending:
-                    return
-                # The timeout lets Ctrl-C through on Windows.
-                for future in wait(pending, 0.5, FIRST_COMPLETED).done:
-                    yield pending.pop(future), future.result()
+            job = next(waiting, None)
+            while job or pending:
+                size = len(pending) * len(task.packed) if task else 0
+                if job and len(pending) < backlog and size < _REMOTE_BYTES and finished.empty():
+                    key, experiment, trial = job
+                    task = task if task and task.experiment is experiment else _Task(experiment)
+                    future = executor.submit(task, trial)
+                    pending[future] = key, task
+                    future.add_done_callback(finished.put)
+                    job = next(waiting, None)
+                    continue
+                try:
+                    future = finished.get(timeout=0.5)  # which lets Ctrl-C through on Windows
+                except Empty:
+                    continue
+                key, ran = pending.pop(future)
+                yield key, _result(future, ran.experiment)
         finally:
             stop.set()
-            for future in pending:
+            for future in reversed(pending):  # those that have not begun go first
                 future.cancel()
+
+
+class _Task:
+    """A trial of an experiment, as a function of its number.
+
+    If it has to leave the process, it goes by cloudpickle, which carries users' lambdas and local
+    classes too. The experiment is packed once, and unpacked only where it runs.
+    """
+
+    __name__ = "qcs-trial"
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment, self.packed = experiment, b""
+
+    def __call__(self, trial: int) -> list[Array]:
+        return run_trial(self.experiment, trial)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle
+
+        self.packed = self.packed or cloudpickle.dumps(self.experiment)
+        return partial, (_run_packed, self.packed)
+
+    def __dask_tokenize__(self) -> str:
+        """Dask merges equal calls, and one caller's cancelling would then stop another's."""
+        return uuid.uuid4().hex
+
+
+def _run_packed(packed: bytes, trial: int) -> list[Array]:
+    return run_trial(pickle.loads(packed), trial)
+
+
+def _result(future: Future[list[Array]], experiment: Experiment) -> list[Array]:
+    try:
+        return future.result()
+    except ConvergenceError as error:
+        where = f"{experiment.prior!r}, {experiment.m}×{experiment.n} {experiment.matrix} matrix"
+        raise ConvergenceError(f"{error} ({where})", error.result) from None

@@ -1,0 +1,1 @@
+"""Grids of predictions and simulations, saved to a folder as they run."""

@@ -1,0 +1,76 @@
+"""A sweep's folder: one plan, and one run at a time."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from qcs.io.atomic import write_files
+from qcs.sweeps.result import RECORD, Sweep, read_record
+
+JOURNAL = "trials.log"
+TABLE = "results.csv"
+_LOCK = ".sweep.lock"
+
+
+def plot_name(page: int) -> str:
+    """Pages count from 1."""
+    return "results.png" if page == 1 else f"results-{page}.png"
+
+
+def inspect(folder: Path, wanted: Sweep) -> Sweep | None:
+    """What the folder holds of the ``wanted`` sweep. Refuse it if it is in use or is another's."""
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"the output must be a folder, got the file {folder}")
+    if not (folder / _LOCK).exists():
+        return _earlier(folder, wanted)
+    with _locked(folder):
+        return _earlier(folder, wanted)
+
+
+@contextmanager
+def claimed(folder: Path, wanted: Sweep) -> Iterator[Sweep | None]:
+    """Keep other runs out of the folder, which is made if need be. Gives what `inspect` does."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with _locked(folder):
+        if (earlier := _earlier(folder, wanted)) is None:
+            write_files({folder / RECORD: wanted.record()})
+        yield earlier
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The system lifts this lock when its process ends, however it ends."""
+    try:
+        held = FileLock(folder / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise ValueError(f"another sweep is running in {folder}") from None
+    with held:
+        yield
+
+
+def _earlier(folder: Path, wanted: Sweep) -> Sweep | None:
+    found = read_record(folder) if (folder / RECORD).exists() else None
+    if found and (changes := _changes(found.plan, wanted.plan)):
+        raise ValueError(f"{folder} belongs to another plan ({changes}); choose another folder")
+    if found and found.contents != wanted.contents:
+        names = ", ".join(dict(sorted(wanted.contents.items() ^ found.contents.items())))
+        raise ValueError(f"{names} has changed since {folder} was begun; choose another folder")
+    if found and found.rows:
+        return found
+    if found and (changes := _changes(found.versions, wanted.versions, "python")):
+        raise ValueError(
+            f"{folder} was begun with other software ({changes}), whose numbers may differ; "
+            "restore it, or choose another folder"
+        )
+    results = [folder / TABLE, folder / plot_name(1), *folder.glob("results-[0-9]*.png")]
+    for path in results if found else [*results, folder / JOURNAL]:
+        if path.exists() or path.is_symlink():
+            raise ValueError(f"{path} is not this sweep's; move it, or choose another folder")
+    return found
+
+
+def _changes(old: Mapping[str, object], new: Mapping[str, object], *spare: str) -> str:
+    keys = [key for key in {**old, **new} if old.get(key) != new.get(key) and key not in spare]
+    return "; ".join(f"{k} was {old.get(k, 'unset')}, is {new.get(k, 'unset')}" for k in keys)

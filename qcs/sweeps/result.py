@@ -1,0 +1,77 @@
+"""What a sweep finds, and its record on disk."""
+
+import json
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from qcs.io.reports import json_text
+
+FORMAT = 1
+RECORD = "sweep.json"
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A finished sweep.
+
+    Attributes
+    ----------
+    rows
+        One for each point, as in ``results.csv``. ``None`` marks what does not apply.
+    plan
+        The plan, with a list of values for each axis, its ``trials`` and its ``seed``.
+    contents
+        The SHA-256 digest of each file that the plan names, and of how each object behaves.
+    versions
+        Of the software that ran it.
+    """
+
+    rows: list[Row]
+    plan: dict[str, Any]
+    contents: dict[str, str]
+    versions: dict[str, str]
+
+    @property
+    def varied(self) -> list[str]:
+        """The keys that take several values."""
+        return [key for key, v in self.plan.items() if isinstance(v, list) and len(v) > 1]
+
+    def record(self) -> bytes:
+        """The contents of ``sweep.json``. It has no rows until the sweep has finished."""
+        rows = [row | {"predicted": _spelled(row["predicted"])} for row in self.rows]
+        head = {"plan": self.plan, "contents": self.contents, "versions": self.versions}
+        return json_text({"qcs_sweep": FORMAT, **head, "rows": rows}).encode() + b"\n"
+
+
+def load_sweep(folder: str | os.PathLike[str]) -> Sweep:
+    """The results that `sweep` left in a folder. It needs neither the plan nor the plan's files."""
+    found = read_record(Path(folder))
+    if not found.rows:
+        raise ValueError(f"the sweep in {folder} is unfinished; run it again to resume")
+    return found
+
+
+def read_record(folder: Path) -> Sweep:
+    """A folder's sweep, finished or not."""
+    path = folder / RECORD
+    try:
+        data = json.loads(path.read_bytes())
+        if (version := data["qcs_sweep"]) == FORMAT:
+            rows = [row | {"predicted": _number(row["predicted"])} for row in data["rows"]]
+            return Sweep(rows, *(dict(data[key]) for key in ("plan", "contents", "versions")))
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(f"{path} is damaged, or is not the record of a sweep") from None
+    raise ValueError(f"{path} has format {version}, and this qcs reads {FORMAT}; upgrade qcs")
+
+
+def _spelled(error: float | None) -> float | str | None:
+    """JSON has no infinity, which a predicted error can be."""
+    return "inf" if error == math.inf else error
+
+
+def _number(error: float | str | None) -> float | None:
+    return None if error is None else float(error)
