@@ -30,7 +30,8 @@ HEADINGS = {
 
 def setting(problem: qcs.Problem, source: Source) -> dict[str, Any]:
     """The signal and the matrix."""
-    signal = f"{source.signal} ({source.basis} basis)" if source.signal else repr(problem.prior)
+    signal = source.prior if source.prior and ".py:" in source.prior else repr(problem.prior)
+    signal = f"{source.signal} ({source.basis} basis)" if source.signal else signal
     return {"signal": signal, "delta": problem.delta, "matrix": problem.matrix}
 
 

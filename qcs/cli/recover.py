@@ -98,7 +98,7 @@ def recover(
     known = None if truth is None else aligned(qcs.read_signal(truth, **vars(picks)), sides)
     like = signal_format(truth) if truth and not any(like) else like
     if output:
-        signal_bytes(output, np.zeros([1] * len(sides)), like=like)
+        signal_bytes(output, np.zeros(sides if output.suffix.lower() == ".png" else 1), like=like)
 
     with compilation_notice():
         found = qcs.recover(**inputs, basis=basis, decoder=decoder, lam=lam)

@@ -26,7 +26,7 @@ class GAMP(Decoder):
     --------
     >>> problem = qcs.Problem(qcs.lloyd_max(bits=3), qcs.SparseGaussian(rho=0.05), delta=0.5)
     >>> [round(qcs.predict(problem, decoder=d).snr, 1) for d in (qcs.SqrtLasso(), qcs.GAMP())]
-    [16.6, 25.9]
+    [16.6, 26.7]
     """
 
     weighted = False

@@ -70,7 +70,8 @@ def plot_trials(run: Simulation, label: str, ax: Axes | None = None) -> Axes:
         mean = ax.axhline(run.error, color=style.COLOURS[2])
         style.legend(ax, [*trials, mean], [style.plain(label), "mean"])
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        ax.set(xlabel="trial", ylabel=f"error {style.ERROR}", ylim=(0, None))
+        ax.set(xlabel="trial", ylabel=f"error {style.ERROR}")
+        ax.set_ylim(0, 1.08 * ax.get_ylim()[1])
         return ax
 
 

@@ -16,6 +16,7 @@ from qcs.priors.base import share_of, unit
 
 MAX_SAMPLES = 2**25  # of a signal, and of its measurements
 MAX_ENTRIES = 2**28  # of a matrix that is stored
+_ANY_SIZE = 2**14  # up to which the DCT has the signal's own size
 _STORED = 2**22  # entries up to which the matrix is Gaussian by default
 
 
@@ -114,7 +115,7 @@ def frozen_matrix(matrix: str, m: int, n: int, seed: int) -> MatrixLike:
 
     from qcs.matrices.subsampled import Selection, SubsampledDCT, SubsampledHadamard
 
-    size = max(m, n) if matrix == "dct" else 1 << (max(m, n) - 1).bit_length()
+    size = _fast_size(max(m, n)) if matrix == "dct" else 1 << (max(m, n) - 1).bit_length()
     rows, columns = np.sort(state.permutation(size)[:m]), state.permutation(size)[:n]
     signs = np.where(state.random_sample(m + n) < 0.5, -1.0, 1.0)
     kind = SubsampledDCT if matrix == "dct" else SubsampledHadamard
@@ -123,3 +124,10 @@ def frozen_matrix(matrix: str, m: int, n: int, seed: int) -> MatrixLike:
         Selection(rows.astype(np.intp), signs[:m]),
         Selection(columns.astype(np.intp), signs[m:]),
     )
+
+
+def _fast_size(size: int) -> int:
+    """Part of the format too: a long transform grows until no prime factor exceeds 11."""
+    while size > _ANY_SIZE and pow(2 * 3 * 5 * 7 * 11, size.bit_length(), size):
+        size += 1
+    return size

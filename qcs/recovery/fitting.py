@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,18 +11,21 @@ from qcs.arrays import Array, Indices
 from qcs.bases.named import TOTAL_VARIATION, basis_named
 from qcs.decoders.base import Decoded, Decoder, Measurement
 from qcs.decoders.biht import BIHT
+from qcs.decoders.gamp import GAMP
 from qcs.decoders.lasso import SqrtLasso
 from qcs.decoders.sr3 import SR3
+from qcs.errors import ConvergenceError
 from qcs.priors.piecewise_constant import PiecewiseConstant
 from qcs.recovery.image_variation import ImageDecoder
 from qcs.recovery.sensing import Dictionary, rows_of
 from qcs.recovery.survey import Survey
-from qcs.recovery.validation import cross_validate
+from qcs.recovery.validation import cross_validate, held_out_loss
 from qcs.regularizers.l1 import L1
-from qcs.solvers.matrix import Matrix
+from qcs.solvers.matrix import Matrix, basis_vector
 from qcs.theory.sampled import Sampling
 
 _FEWEST = 16  # rows and columns from which the theory says anything
+_NO_WEIGHT = np.array([math.nan])
 _ROUGH = 100  # times the final gap, for a fit that only helps to choose
 _IMAGE_GAP, _ROUGH_IMAGE_GAP = 0.01, 0.08  # under tv; the first is within 0.1 dB of the limit
 
@@ -82,11 +85,41 @@ class Fitting:
         survey = self.survey if sparse and isinstance(decoder, SqrtLasso | SR3) else None
         choice = self._chosen(decoder, lam, survey)
         decoded = self._solver(choice.decoder, None)(np.array([choice.lam]))
+        x, error = decoded.x[0], choice.error
         if survey:
-            choice = choice._replace(error=survey.error(decoded.x[0]))
-        elif math.isnan(choice.error):
-            choice = choice._replace(error=float(np.ravel(decoded.error)[0]))
-        return self._dictionary.signal(decoded.x[0]), choice
+            error = survey.error(x)
+        elif math.isnan(error):
+            error = float(np.ravel(decoded.error)[0])
+        if isinstance(decoder, GAMP) and self._kind is None and min(self._A.shape) >= _FEWEST:
+            self._require_better_than_lasso(decoder, x)
+        error = error if self._is_typical(x) else math.nan
+        return self._dictionary.signal(x), choice._replace(error=error)
+
+    def _is_typical(self, x: Array) -> bool:
+        """Whether A is of a known kind and Ax looks normal, as every estimate of the error assumes.
+
+        It does not if a few columns of ±1 make up all of it.
+        """
+        if self._kind is None or min(self._A.shape) < _FEWEST:
+            return False
+        if not x.any():
+            return True
+        shares = x * x / (x @ x)
+        square = self._A.dot(basis_vector(len(x), shares.argmax())) ** 2
+        # How far the kurtosis of a column falls short of 3, beyond chance, and then that of Ax.
+        shortfall = 3 - np.mean(square**2) / np.mean(square) ** 2 - 8 / math.sqrt(len(square))
+        return bool(shortfall * (shares @ shares) < 0.4)
+
+    def _require_better_than_lasso(self, decoder: Decoder, x: Array) -> None:
+        """Off its own matrices, GAMP may settle on a poor answer and think well of it."""
+        loss = held_out_loss(lambda rows: self._predictor(decoder, rows)(_NO_WEIGHT)[0], self._y)
+        rival = cross_validate(partial(self._predictor, SqrtLasso()), self._y, 2.0)[1].mean()
+        if loss > 1.2 * rival:
+            raise ConvergenceError(
+                "GAMP does not suit this matrix: it predicts unseen measurements worse than the "
+                "LASSO does, so use that",
+                Decoded(x[None]),
+            )
 
     def _chosen(self, decoder: Decoder, lam: float | None, survey: Survey | None) -> Choice:
         if survey:
@@ -105,7 +138,7 @@ class Fitting:
         start = 1.0 if self._is_image_variation else 2.0
         if type(decoder) is not SqrtLasso:
             start *= math.sqrt((nsr + 0.02) * m / n)
-        lam, misses = cross_validate(lambda rows: self._predictor(decoder, rows), self._y, start)
+        lam, misses = cross_validate(partial(self._predictor, decoder), self._y, start)
         return Choice(decoder, lam, "cross-validation", self._error_behind(misses))
 
     def _validated_size(self) -> Choice:
@@ -115,9 +148,8 @@ class Fitting:
             return BIHT(min(1 / weight, 1.0))
 
         def fitter(rows: Indices) -> Callable[[Array], Array]:
-            none = np.array([math.nan])
             return lambda weights: np.vstack(
-                [self._predictor(sized(w), rows)(none) for w in weights]
+                [self._predictor(sized(w), rows)(_NO_WEIGHT) for w in weights]
             )
 
         m, n = self._A.shape

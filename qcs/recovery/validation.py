@@ -22,15 +22,11 @@ def cross_validate(fitter: Fitter, y: Array, start: float) -> tuple[float, Array
 
     The weights are start·ratio^step, over a run of steps that grows until it holds the best.
     """
-    m = len(y)
-    if m < 2:
-        raise ValueError("one measurement cannot choose a weight; give lam")
-    order, count = np.random.default_rng(0).permutation(m), min(_FOLDS, m)
-    folds = [order[i::count] for i in range(min(math.ceil(_HELD_OUT * count / m), count))]
+    folds = _folds(len(y))
     held = y[np.concatenate(folds)]
     misses: dict[int, Array] = {}
     losses: dict[int, float] = {}
-    fits, steps = [fitter(np.setdiff1d(order, fold)) for fold in folds], [1, 0, -1]
+    fits, steps = [fitter(np.delete(np.arange(len(y)), fold)) for fold in folds], [1, 0, -1]
     while steps:
         weights = start * _RATIO ** np.array(steps, float)
         guesses = np.hstack([fit(weights)[:, fold] for fit, fold in zip(fits, folds, strict=True)])
@@ -42,6 +38,20 @@ def cross_validate(fitter: Fitter, y: Array, start: float) -> tuple[float, Array
     bend = left - 2 * middle + right
     offset = (left - right) / (2 * bend) if bend > 0 else 0.0  # of the parabola's vertex
     return start * _RATIO ** (best + offset), misses[best]
+
+
+def held_out_loss(guess: Callable[[Indices], Array], y: Array) -> float:
+    """The mean squared miss, on the same folds, of a fit that has no weight to choose."""
+    rows = np.arange(len(y))
+    misses = [(guess(np.delete(rows, fold)) - y)[fold] ** 2 for fold in _folds(len(y))]
+    return float(np.concatenate(misses).mean())
+
+
+def _folds(m: int) -> list[Indices]:
+    if m < 2:
+        raise ValueError("one measurement cannot choose a weight; give lam")
+    order, count = np.random.default_rng(0).permutation(m), min(_FOLDS, m)
+    return [order[i::count] for i in range(min(math.ceil(_HELD_OUT * count / m), count))]
 
 
 def _next_steps(losses: dict[int, float], empty: float) -> list[int]:

@@ -17,9 +17,22 @@ from qcs.links.channel import Channel
 from qcs.scale_mixture import ScaleMixture
 from qcs.solvers.matrix import Matrix
 
-_DAMPINGS = (0.8, 0.4, 0.15)
 _STEPS = 200  # over the damping
 _EXACT = 1e-20  # a variance below this is rounding
+
+
+class _Attempt(NamedTuple):
+    """``wary`` doubts its own variances where the data miss by more, and keeps its first prior."""
+
+    damping: float
+    wary: bool = False
+    slack: float = 1.0  # on the tolerance
+
+
+_ATTEMPTS = (_Attempt(0.8), _Attempt(0.4), _Attempt(0.15))
+# With few rows or columns, a sound problem too may stray from the limit that the method assumes.
+_SMALL = 256
+_LAST_ATTEMPTS = (_Attempt(0.4, True), _Attempt(0.1, True, 1e3), _Attempt(0.03, True, 1e4))
 
 
 class Belief(NamedTuple):
@@ -34,9 +47,9 @@ def gamp(
     A: Matrix, channel: Channel, bounds: tuple[Array, Array], orthogonal: bool, tol: float
 ) -> Belief:
     """Estimate a unit x₀ from the cells of Ax₀, until a step is ``tol`` of the expected error."""
-    for damping in _DAMPINGS:
+    for attempt in _ATTEMPTS + (_LAST_ATTEMPTS if min(A.shape) < _SMALL else ()):
         with np.errstate(all="ignore"):
-            belief, settled = _iterate(A, channel, bounds, orthogonal, tol, damping)
+            belief, settled = _iterate(A, channel, bounds, orthogonal, tol, attempt)
         if settled:
             return belief
     raise ConvergenceError(
@@ -52,8 +65,9 @@ def _iterate(
     bounds: tuple[Array, Array],
     orthogonal: bool,
     tol: float,
-    damping: float,
+    attempt: _Attempt,
 ) -> tuple[Belief, bool]:
+    damping, wary, slack = attempt
     (m, n), root = A.shape, math.sqrt(A.shape[1])  # x is held as √n·x₀, of mean square 1
     prior, x, error = ScaleMixture.guess(m / n), np.zeros(n), 1.0
     centre, p, variance, score = x, np.zeros(m), 1.0, np.zeros(m)
@@ -65,15 +79,18 @@ def _iterate(
         reach = n / (m * max(curvature, 1e-300))
         heard = centre + (reach / root) * A.tdot(slope)
         v = v + step * (heard - v)
-        noise = (1 - step) * noise + step * max(reach - variance * orthogonal, _EXACT)
+        surprise = float(slope @ slope) / (m * max(curvature, 1e-300))  # about 1 if all is well
+        doubt = (reach - variance * orthogonal) * (max(surprise, 1) if wary else 1)
+        noise = (1 - step) * noise + step * max(doubt, _EXACT)
         score = score + step * (slope - score)
-        previous, (x, error, prior) = x, prior.posterior(v, noise)
+        previous, (x, error, learnt) = x, prior.posterior(v, noise)
+        prior = prior if wary else learnt
         move = float((change := x - previous) @ change) / n
         if not move < 1e3:
             break
-        if move <= max(tol * error, _EXACT) * step * step:
-            # At a sound fixed point the data miss the model by what the model expects.
-            sound = error < 1e3 * _EXACT or float(slope @ slope) / m < 3 * curvature
+        if move <= max(slack * tol * error, _EXACT) * step * step:
+            # At a sound fixed point the data miss the model by about what the model expects.
+            sound = error < 1e3 * _EXACT or surprise < 3 + wary * 200 / m
             return Belief(x / root, error, count), sound
         centre, variance = x, max(error, _EXACT)
         if orthogonal:

@@ -6,6 +6,8 @@ import numpy as np
 
 from qcs.solvers.matrix import Matrix, length
 
+_PROBE = 0x85EBCA6B  # a seed that the matrix is unlikely to share
+
 
 def has_orthogonal_rows(A: Matrix) -> bool:
     """Whether AAᵀ is a multiple of I, up to a change of very low rank."""
@@ -27,7 +29,7 @@ def classify(A: Matrix) -> tuple[str | None, float]:
 
 def _dispersion(A: Matrix, probes: int) -> tuple[float, float]:
     """The RMS of the entries, and the mean square of AAᵀ's eigenvalues over their squared mean."""
-    (m, n), rng, unit = A.shape, np.random.default_rng(0), A.scale or 1.0
+    (m, n), rng, unit = A.shape, np.random.default_rng(_PROBE), A.scale or 1.0
     first = second = 0.0
     for _ in range(probes):
         u = rng.standard_normal(m)

@@ -1,0 +1,105 @@
+"""How near `recover` comes to the best weight, and how well it knows its own error."""
+
+import numpy as np
+import pytest
+import pywt
+
+import qcs
+
+ECG = pywt.data.ecg().astype(float)
+ECG_SNR = {1: 5.4, 2: 9.5, 3: 13.2, 4: 16.8}
+WAVELETS = qcs.Empirical(qcs.coefficients(ECG, "sym8"))
+SPARSE = qcs.SparseGaussian(51 / 1024)
+
+
+def best_snr(estimates, x):
+    return -10 * np.log10(((estimates - x) ** 2).sum(axis=1).min())
+
+
+@pytest.mark.parametrize("bits", [1, 2, 3, 4])
+@pytest.mark.parametrize("prior", [SPARSE, WAVELETS], ids=["sparse", "ecg"])
+def test_the_weight_and_the_snr_are_found_from_the_data(prior, bits):
+    q, losses, misses = qcs.lloyd_max(bits), [], []
+    for seed in range(4):
+        A, x = qcs.gaussian_matrix(512, 1024, seed), prior.sample(1024, 100 + seed)
+        y = q(A @ x) / q.mu
+        lasso, sr3 = (qcs.recover(A, q.encode(A @ x), q, decoder=d) for d in (None, qcs.SR3()))
+        path = qcs.sqrt_lasso_path(A, y, np.geomspace(0.9, 2.2, 9), tol=1e-4).x
+        weights = 32 * sr3.lam * np.geomspace(0.6, 1.7, 7)
+        relaxed = qcs.sr3_path(A, y, weights, 5 * 1024, tol=1e-4).w
+        losses.append([best_snr(path, x) - lasso.snr(x), best_snr(relaxed, x) - sr3.snr(x)])
+        misses.append([found.estimated_snr - found.snr(x) for found in (lasso, sr3)])
+    assert np.mean(losses, axis=0).max() < 0.5
+    assert np.mean(np.abs(misses), axis=0).max() < 1.5
+
+
+@pytest.mark.parametrize("bits", [1, 2, 3, 4])
+def test_the_ecg_meets_its_reference(bits):
+    q = qcs.lloyd_max(bits)
+    assert qcs.predict(qcs.Problem(q, WAVELETS, 0.5)).snr == pytest.approx(ECG_SNR[bits], abs=0.4)
+    found = [qcs.recover(qcs.measure(ECG, q, 0.5, seed=seed), basis="sym8") for seed in range(5)]
+    assert np.mean([each.snr(ECG) for each in found]) == pytest.approx(ECG_SNR[bits], abs=0.7)
+
+
+@pytest.mark.parametrize("kind", ["zero-one", "correlated"])
+def test_cross_validation_serves_a_matrix_without_a_theory(kind):
+    losses = []
+    for seed in range(4):
+        G, x = qcs.gaussian_matrix(200, 400, seed), qcs.SparseGaussian(0.04).sample(400, 9 + seed)
+        A = (G > 0) * 1.0 if kind == "zero-one" else G + np.roll(G, 1, axis=1)
+        q = qcs.lloyd_max(3, scale=float(np.sqrt(np.mean((A @ x) ** 2))))
+        found = qcs.recover(A, q.encode(A @ x), q)
+        path = qcs.sqrt_lasso_path(A, q(A @ x) / q.mu, np.geomspace(0.3, 4, 20), tol=1e-5).x
+        losses.append(best_snr(path, x) - found.snr(x))
+        assert found.tuning == "cross-validation"
+        assert np.isnan(found.estimated_snr)
+    assert np.mean(losses) < 0.7
+
+
+def test_no_snr_is_claimed_where_the_distortion_is_not_white():
+    capture = qcs.measure(np.eye(256)[5], qcs.lloyd_max(3), 0.5, matrix="hadamard")
+    assert np.isnan(qcs.recover(capture).estimated_snr)
+
+
+@pytest.mark.parametrize(("bits", "margin"), [(1, 3), (2, 6), (3, 8.5), (4, 9)])
+def test_gamp_beats_the_best_lasso(bits, margin):
+    links = {"q": qcs.lloyd_max(bits)}
+    for prior, needed in [(SPARSE, margin), (WAVELETS, 2)][: 1 + (bits > 1)]:
+        decoders = [qcs.SqrtLasso(), qcs.GAMP()]
+        lasso, gamp = qcs.compare(links, prior, 0.5, decoders=decoders, n=1024, trials=16)
+        assert gamp.simulation.snr - lasso.simulation.snr >= needed
+
+
+@pytest.mark.parametrize("matrix", ["gaussian", "hadamard", "dct"])
+@pytest.mark.parametrize("link", [qcs.Sign(0.3), qcs.lloyd_max(2), qcs.lloyd_max(4)])
+def test_gamp_follows_its_state_evolution(link, matrix):
+    problem = qcs.Problem(link, qcs.SparseGaussian(0.1), 0.6, matrix)
+    run = qcs.simulate(problem, 8192, trials=4, decoder=qcs.GAMP())
+    assert run.snr == pytest.approx(qcs.predict(problem, decoder=qcs.GAMP()).snr, abs=0.5)
+
+
+@pytest.mark.parametrize("n", [16, 50])
+def test_gamp_fails_no_small_trial(n):
+    links = {bits: qcs.lloyd_max(bits) for bits in (1, 3)}
+    prior = qcs.SparseGaussian(0.15)
+    one, three = qcs.compare(links, prior, 0.75, decoders=[qcs.GAMP()], n=n, trials=40, workers=1)
+    assert three.simulation.error < 0.15 < one.simulation.error < 0.7
+
+
+@pytest.mark.parametrize("kind", ["zero-one", "uneven rows", "repeated rows"])
+def test_gamp_says_when_a_matrix_does_not_suit_it(kind):
+    G, x = qcs.gaussian_matrix(300, 600), qcs.SparseGaussian(0.03).sample(600, 1)
+    A = {
+        "zero-one": (G > 0) * 1.0,
+        "uneven rows": G * np.geomspace(0.2, 5, 300)[:, None],
+        "repeated rows": np.tile(G[:100], (3, 1)),
+    }[kind]
+    q = qcs.lloyd_max(1, scale=float(np.std(A @ x)))
+    with pytest.raises(qcs.ConvergenceError, match="LASSO"):
+        qcs.recover(A, q.encode(A @ x), q, decoder=qcs.GAMP())
+
+
+def test_biht_sticks_in_no_trial():
+    problem = qcs.Problem(qcs.lloyd_max(3), qcs.SparseGaussian(0.15), 0.75)
+    run = qcs.simulate(problem, decoder=qcs.BIHT(), trials=16)
+    assert run.errors.max() < qcs.predict(problem).error
