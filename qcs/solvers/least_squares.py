@@ -50,10 +50,12 @@ def solve_least_squares(matrix: Matrix, data: Array, tol: float, limit: float) -
 def _solve(A: Matrix, y: Array, tol: float, limit: float) -> tuple[Array, int]:
     m, n = A.shape
     if isinstance(A, Dense):
-        if 4 * m * n * min(m, n) <= algebra.PIECE:
+        # The SVD is the safest and the slowest. A large one would be deaf to Ctrl-C for too long.
+        cost = 4 * m * n * min(m, n)
+        system = factorise([Term(1.0, A, outer=m < n)], min(m, n)) if cost > 1e6 else None
+        if cost <= algebra.PIECE and not (system and system.rounds <= 2):
             return _by_svd(A, y), 1
-        # A larger SVD would be deaf to Ctrl-C for too long.
-        if system := factorise([Term(1.0, A, outer=m < n)], min(m, n)):
+        if system:
             x = np.zeros(n)
             for _ in range(system.rounds):
                 r = y - A.dot(x)
