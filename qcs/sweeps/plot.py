@@ -46,6 +46,9 @@ def pages(sweep: Sweep) -> Iterator[Figure]:
     panels = _panels(sweep, x)
     fixed = [key for key in sweep.plan if key not in (x, "seed", *sweep.varied)]
     heading = _label([(key, np.ravel(sweep.plan[key])[0]) for key in fixed])
+    errors = [row[key] for row in sweep.rows for key in ("predicted", "simulated")]
+    errors = [error for error in errors if error and error < math.inf]
+    log = bool(errors) and max(errors) > 30 * min(errors)  # one kind of scale for every panel
     for start in range(0, len(panels), _PANELS):
         shown = panels[start : start + _PANELS]
         columns = 2 if len(shown) == 4 else min(len(shown), _COLUMNS)
@@ -55,7 +58,11 @@ def pages(sweep: Sweep) -> Iterator[Figure]:
             key = "lines: predicted; markers: simulated ± s.e."
             figure.suptitle(f"{_wrapped(heading, 68 * columns)}\n{key}")
             for index, (title, curves) in enumerate(shown, 1):
-                _draw(figure.add_subplot(rows, columns, index), title, curves, x, sweep.plan[x])
+                ax = plot_curves(curves, figure.add_subplot(rows, columns, index), log=log)
+                _finish(ax, title, x, sweep.plan[x])
+            lows, highs = zip(*(ax.get_ylim() for ax in figure.axes), strict=True)
+            for ax in figure.axes:
+                ax.set_ylim(min(lows), max(highs))
         yield figure
 
 
@@ -77,17 +84,21 @@ def _panels(sweep: Sweep, x: str) -> list[tuple[str, list[Curve]]]:
         pairs = ((key, _asked(row, key)) for key in keys)
         return tuple((key, value) for key, value in pairs if key != x or value == "best")
 
+    def grouped(inner: Sequence[str]) -> dict[Setting, dict[Setting, list[Row]]]:
+        outer = [key for key in others if key not in inner]
+        groups: dict[Setting, dict[Setting, list[Row]]] = {}
+        for row in sweep.rows:
+            series = groups.setdefault(setting(row, outer), {})
+            series.setdefault(setting(row, [*inner, x]), []).append(row)
+        return groups
+
     others = sorted((key for key in sweep.varied if key != x), key=lambda key: key not in _NAMED)
-    inner = [x]
-    for key in others:
-        if len(inner) == 1 or len({setting(row, [*inner, key]) for row in sweep.rows}) <= _SERIES:
+    inner = others[:1]  # the keys that vary within a panel
+    for key in others[1:]:
+        if max(map(len, grouped([*inner, key]).values())) <= _SERIES:
             inner.append(key)
-    outer = [key for key in others if key not in inner]
-    groups: dict[Setting, dict[Setting, list[Row]]] = {}
-    for row in sweep.rows:
-        groups.setdefault(setting(row, outer), {}).setdefault(setting(row, inner), []).append(row)
     panels = []
-    for title, series in groups.items():
+    for title, series in grouped(inner).items():
         curves = [_curve(_label(each), rows, x, sweep.plan[x]) for each, rows in series.items()]
         size = math.ceil(len(curves) / math.ceil(len(curves) / _SERIES))
         panels += [(_label(title), curves[i : i + size]) for i in range(0, len(curves), size)]
@@ -109,8 +120,7 @@ def _curve(label: str, rows: list[Row], x: str, values: list[Any]) -> Curve:
     return Curve(label or "error", x, *table[table[:, 0].argsort()].T)
 
 
-def _draw(ax: Axes, title: str, curves: list[Curve], x: str, values: list[Any]) -> None:
-    plot_curves(curves, ax)
+def _finish(ax: Axes, title: str, x: str, values: list[Any]) -> None:
     if title and (legend := ax.get_legend()):
         legend.set_title(_wrapped(title, 56))
     if x not in _NUMERIC:
@@ -121,7 +131,7 @@ def _draw(ax: Axes, title: str, curves: list[Curve], x: str, values: list[Any]) 
         slant = {"rotation": 40, "ha": "right"} if sum(map(len, names)) > 40 else {}
         ax.set_xticks(range(len(names)), names, **slant)  # type: ignore[arg-type]
         ax.set_xlim(-0.5, len(names) - 0.5)
-    elif curves[0].x[-1] > 30 * curves[0].x[0] > 0:
+    elif max(numbers := [v for v in values if v != "best"]) > 30 * min(numbers) > 0:
         ax.set_xscale("log")
 
 

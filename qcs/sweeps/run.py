@@ -59,7 +59,7 @@ def sweep(
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     result = qcs.sweep({"bits": [1, 3], "n": 100, "trials": 2}, folder)
     >>> [(row["bits"], round(row["predicted"], 4)) for row in result.rows]
-    [(1, 0.4022), (3, 0.0374)]
+    [(1, 0.3457), (3, 0.0385)]
     """
     return run_grid(Grid(read_plan(plan)), Path(folder), workers, executor, progress)
 

@@ -65,5 +65,5 @@ def rows_of(
 
 def _cell(value: Any, index: int) -> Any:
     if isinstance(value, np.ndarray | np.generic):
-        value = value.item(index if value.ndim else 0)
+        value = np.asarray(value).item(index if value.ndim else 0)
     return None if isinstance(value, float) and math.isnan(value) else value
