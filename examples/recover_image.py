@@ -11,7 +11,7 @@ from qcs.figures import style
 image = pywt.data.camera().reshape(256, 2, 256, 2).mean(axis=(1, 3))
 capture = qcs.measure(image, qcs.lloyd_max(bits=4), delta=0.5)
 
-figure, axes = style.new_figure(columns=3, size=(3.2, 3.4))
+figure, axes = style.new_figure(columns=3, size=(3.2, 3.7))
 axes[0].imshow(image, cmap="gray", vmin=0, vmax=255)
 axes[0].set_title("truth")
 for ax, basis in zip(axes[1:], ["sym8", "tv"], strict=True):

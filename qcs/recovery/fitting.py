@@ -18,7 +18,7 @@ from qcs.errors import ConvergenceError
 from qcs.priors.piecewise_constant import PiecewiseConstant
 from qcs.recovery.image_variation import ImageDecoder
 from qcs.recovery.sensing import Dictionary, rows_of
-from qcs.recovery.survey import Survey
+from qcs.recovery.survey import Survey, doubt_of
 from qcs.recovery.validation import cross_validate, held_out_loss
 from qcs.regularizers.l1 import L1
 from qcs.solvers.matrix import Matrix, basis_vector
@@ -89,7 +89,7 @@ class Fitting:
         if survey:
             error = survey.error(x)
         elif math.isnan(error):
-            error = float(np.ravel(decoded.error)[0])
+            error = doubt_of(float(x @ x), float(np.ravel(decoded.error)[0]), len(self._y))
         if isinstance(decoder, GAMP) and self._kind is None and min(self._A.shape) >= _FEWEST:
             self._require_better_than_lasso(decoder, x)
         error = error if self._is_typical(x) else math.nan

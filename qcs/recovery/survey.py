@@ -21,6 +21,8 @@ from qcs.scale_mixture import Posterior, ScaleMixture
 from qcs.solvers.lasso import sqrt_lasso
 from qcs.solvers.matrix import Matrix
 
+_FULLEST = 0.8  # non-zeros for each measurement
+
 
 @dataclass(frozen=True, eq=False)
 class Learnt(Prior):
@@ -50,14 +52,14 @@ class Survey:
         lam, y = predict(typical).lam, data.y / link.mu
         while True:
             x = sqrt_lasso(A, y, lam, tol=min(10 * data.tol, 1e-3)).x
-            if (share := np.count_nonzero(x) / n) <= 0.8 * m / n:
+            if (share := int(np.count_nonzero(x)) / n) <= _FULLEST * m / n:
                 break
             lam *= 1.2  # too near an exact fit for the residual to tell anything
         r, room = y - A.dot(x), m / n - share
         taken = A.tdot(r) * ((1 - share if typical.orthogonal else 1) / (room * math.sqrt(n)))
         self._x, self._v = math.sqrt(n) * x, math.sqrt(n) * x + taken
         if typical.orthogonal:
-            self.noise = link.nsr + (1 - m / n) * float(taken @ taken) / (n * (1 - share) ** 2)
+            self.noise = link.nsr + float((1 - m / n) * (taken @ taken) / (n * (1 - share) ** 2))
         else:
             self.noise = max(float(r @ r) / (n * room * room), 1e-30)
 
@@ -83,4 +85,15 @@ class Survey:
         return self._expected(math.sqrt(len(x)) * x)
 
     def _expected(self, x: Array) -> float:
-        return float(np.mean((x - self._posterior.mean) ** 2)) + self._posterior.variance
+        mean, variance, _ = self._posterior
+        doubt = doubt_of(float(np.mean(mean**2)), variance, self._delta * len(x))
+        return float(np.mean((x - mean) ** 2)) + doubt
+
+
+def doubt_of(power: float, variance: float, m: float) -> float:
+    """The error of a posterior mean of some ``power``, from m measurements of a unit signal.
+
+    It is the posterior's ``variance``, unless the two clearly fall short of 1. A prior learnt in
+    heavy noise can hide the rest in entries too rare ever to be seen.
+    """
+    return 1 - power if 1 - power - variance > 3 * math.sqrt(2 / m) else variance

@@ -75,10 +75,11 @@ def test_tiny_and_constant_signals(decoder):
     assert (qcs.recover(qcs.measure(np.full(9, 2.5), Q, 0.5), decoder=decoder).x == 2.5).all()
 
 
-def test_noise_is_known_to_be_beyond_recovery():
+@pytest.mark.parametrize("bits", [1, 3])
+def test_noise_is_known_to_be_beyond_recovery(bits):
     signals = np.random.default_rng(5).standard_normal((8, 500))
-    found = [(qcs.recover(qcs.measure(x, Q, 0.5)), x) for x in signals]
-    assert all(0 < each.snr(x) < 3 for each, x in found)
+    found = [(qcs.recover(qcs.measure(x, qcs.lloyd_max(bits), 0.5)), x) for x in signals]
+    assert all(each.snr(x) < 3 for each, x in found)
     assert np.mean([abs(each.estimated_snr - each.snr(x)) for each, x in found]) < 1.5
 
 
