@@ -93,6 +93,8 @@ from .solvers.solution import Solution as Solution
 from .solvers.sr3 import SR3Solution as SR3Solution
 from .solvers.sr3 import sr3 as sr3
 from .solvers.sr3 import sr3_path as sr3_path
+from .sweeps.result import Sweep as Sweep
+from .sweeps.result import load_sweep as load_sweep
 from .sweeps.run import sweep as sweep
 from .theory.grid import predict_grid as predict_grid
 from .theory.max_min import max_min as max_min
