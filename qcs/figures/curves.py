@@ -41,16 +41,27 @@ def plot_curves(
     errors = errors[np.isfinite(errors) & (errors > 0)]
     with style.drawing(ax) as ax:
         handles = [_draw(ax, curve, index) for index, curve in enumerate(curves)]
-        style.legend(ax, handles, [style.plain(curve.label) for curve in curves])
+        style.legend(
+            ax,
+            handles,
+            [style.plain(curve.label) for curve in curves],
+            3 if len(curves) == 3 else 2,
+        )
         marks = {round(c.mark, 12): c for c in curves if c.x[0] < c.mark < c.x[-1]}
         for mark in marks:
             ax.axvline(mark, color="0.45", linewidth=0.8, linestyle=":", zorder=0)
-        if marks:
-            text, at = _MARKS.get(variable, f"{max(marks):.4g}"), (max(marks), 1)
-            frame = ax.get_xaxis_transform()
-            ax.annotate(text, at, (3, -1), frame, "offset points", va="top", color="0.25")
+            # Of marks that nearly coincide, only the last has a label.
+            if not any(0 < other - mark < 0.1 * np.ptp(ax.get_xlim()) for other in marks):
+                text, frame = _MARKS.get(variable, f"{mark:.4g}"), ax.get_xaxis_transform()
+                ax.annotate(
+                    text, (mark, 1), (3, -1), frame, "offset points", va="top", color="0.25"
+                )
         if len(errors) and errors.max() > 30 * errors.min() if log is None else log:
             ax.set_yscale("log")
+            if len(errors) and errors.max() < 200 * errors.min():  # too few decades to read
+                ax.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+                ax.yaxis.set_major_formatter("{x:g}")
+                ax.yaxis.set_minor_formatter(ticker.NullFormatter())
         else:
             ax.set_ylim(0, 1.08 * ax.get_ylim()[1])
         if variable == "n":

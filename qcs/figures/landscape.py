@@ -40,7 +40,14 @@ def plot_landscape(run: LloydHistory, ax: Axes | None = None) -> Axes:
             [float(f"{v:.2g}") for v in least * np.array([1.05, 1.15, 1.35, 1.6, 2, 2.5, 3.2, 4])]
         )
         lines = ax.contour(across, up, heights, levels, colors="0.55", linewidths=0.7)
-        ax.clabel(lines, fontsize=8, fmt="%g")
+        # Each label goes where its line is furthest from the path, and clear of the frame.
+        low, size = np.array([across[0], up[0]]), np.array([np.ptp(across), np.ptp(up)])
+        places = []
+        for line in filter(len, (each.vertices for each in lines.get_paths())):
+            at, walked = (line - low) / size, (path[:, -2:] - low) / size
+            clear = np.linalg.norm(at[:, None] - walked, axis=2).min(1)
+            places.append(line[np.minimum(clear, 2.5 * (0.5 - abs(at - 0.5).max(1))).argmax()])
+        ax.clabel(lines, fontsize=8, fmt="%g", manual=places)
         handles = [
             lines.legend_elements()[0][0],
             *ax.plot(x, y, **style.series(0), markersize=3.5, linewidth=1),

@@ -6,13 +6,12 @@ It restarts as its steps shrink, and then rebalances the two step sizes.
 
 import math
 
-import numpy as np
-
 from qcs.arrays import Array
 from qcs.kernels.vectors import combine, inner
-from qcs.solvers.matrix import Matrix, length
+from qcs.solvers.matrix import length
 from qcs.solvers.program import Point
 from qcs.solvers.run import Pace, Run
+from qcs.solvers.spectrum import spectral_norm
 
 
 def alternate(run: Run, start: Point, patience: float) -> Point:
@@ -20,7 +19,7 @@ def alternate(run: Run, start: Point, patience: float) -> Point:
     program, A, pace = run.program, run.program.A, Pace(run, patience, 100)
     u = program.first_dual(run.lam, start)
     point = anchor = Point(start.x, start.r, u, A.tdot(u))
-    norm = _spectral_norm(A)
+    norm = spectral_norm(A)
     balance = program.y_norm / (norm * (length(u) or 1.0))
     age, total, first, last = 0, 0, 0.0, math.inf
     while True:
@@ -50,14 +49,3 @@ def alternate(run: Run, start: Point, patience: float) -> Point:
 
 def _distance(a: Array, b: Array) -> float:
     return math.sqrt(inner(a, b, a, b))
-
-
-def _spectral_norm(A: Matrix) -> float:
-    """Slightly more than ‖A‖, by power iteration."""
-    u, norm = np.random.default_rng(0).standard_normal(A.shape[0]), 0.0
-    for _ in range(50):
-        u = A.dot(A.tdot(u / length(u)))
-        previous, norm = norm, math.sqrt(length(u))
-        if norm <= 1.001 * previous:
-            break
-    return 1.02 * norm or 1.0

@@ -11,7 +11,7 @@ from scipy.sparse.linalg import aslinearoperator
 
 import qcs
 from qcs.bases.named import basis_named
-from qcs.recovery.image_variation import Variation
+from qcs.solvers.image_variation import Variation
 from qcs.solvers.losses import SQUARE_ROOT, SQUARED
 from qcs.solvers.matrix import as_matrix
 

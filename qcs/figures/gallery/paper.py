@@ -19,7 +19,7 @@ def figure_1(quick: bool, **options: Any) -> Plate:
         for delta in (0.75, 1.2)
         for name, each in (("sign(x + 0.3z)", link), ("μx + σz", link.linear_twin()))
     }
-    curves = qcs.error_vs_lam(problems, _LAMS, **_size(768, quick), **options)
+    curves = qcs.error_vs_lam(problems, np.r_[0.1, 0.5, _LAMS], **_size(768, quick), **options)
     return plate_of(curves, xlim=(0, 3.1))
 
 

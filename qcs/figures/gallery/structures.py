@@ -29,9 +29,9 @@ def low_rank(quick: bool, **options: Any) -> Plate:
 
 def total_variation(quick: bool, **options: Any) -> Plate:
     """Total variation, whose prediction is sampled."""
-    n, trials, count = (128, 2, 3) if quick else (768, 30, 13)
+    n, trials, count = (128, 2, 2) if quick else (768, 20, 14)
     problems = _depths(qcs.PiecewiseConstant(rho=0.05), 0.5)
-    lams = np.linspace(0.6, 5.4, count)
+    lams = np.geomspace(0.7, 5.5, count)
     return plate_of(qcs.error_vs_lam(problems, lams, n=n, trials=trials, **options), True)
 
 
