@@ -43,7 +43,7 @@ def plot_landscape(run: LloydHistory, ax: Axes | None = None) -> Axes:
         # Each label goes where its line is furthest from the path, and clear of the frame.
         low, size = np.array([across[0], up[0]]), np.array([np.ptp(across), np.ptp(up)])
         places = []
-        for line in filter(len, (each.vertices for each in lines.get_paths())):
+        for line in (np.asarray(each.vertices) for each in lines.get_paths() if len(each)):
             at, walked = (line - low) / size, (path[:, -2:] - low) / size
             clear = np.linalg.norm(at[:, None] - walked, axis=2).min(1)
             places.append(line[np.minimum(clear, 2.5 * (0.5 - abs(at - 0.5).max(1))).argmax()])

@@ -114,7 +114,7 @@ def _reveal(x: Array, source: Space, target: Space) -> Array:
     fresh, image, weights = target.images[t], np.empty(target.size), np.append(known, size)
 
     def draw(part: slice, rng: np.random.Generator) -> Array:
-        return target.basis[:s, part] @ rng.standard_normal(out=fresh[part])
+        return np.asarray(target.basis[:s, part] @ rng.standard_normal(out=fresh[part]))
 
     correction = target.coordinates(required / size - target.total(draw))
 

@@ -101,5 +101,6 @@ class Norm(Regularizer):
 
 def soft_threshold(v: Array, threshold: Array | float) -> Array:
     """``v`` moved towards 0 by ``threshold``, and no further."""
-    inside = v.clip(-threshold, threshold)
-    return np.subtract(v, inside, out=inside)
+    inside: Array = v.clip(-threshold, threshold)
+    np.subtract(v, inside, out=inside)
+    return inside

@@ -85,7 +85,7 @@ class _Task:
         return run_trial(self.experiment, trial)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        import cloudpickle  # type: ignore[import-untyped]
+        import cloudpickle
 
         self.packed = self.packed or cloudpickle.dumps(self.experiment)
         return partial, (_run_packed, self.packed)

@@ -25,7 +25,9 @@ def towards_theory(quick: bool, **options: Any) -> Plate:
     sizes = {100: 8, 1000: 4, 10**4: 2} if quick else _TRIALS
     runs = {n: qcs.simulate(problem, n, 1.2, trials, **options) for n, trials in sizes.items()}
     limit = qcs.predict(problem, 1.2)
-    points = {n: qcs.Outcome("", problem, qcs.SqrtLasso(), limit, run) for n, run in runs.items()}
+    points = {
+        float(n): qcs.Outcome("", problem, qcs.SqrtLasso(), limit, run) for n, run in runs.items()
+    }
     figure, rows = plate_of([qcs.Curve.through("limit, and mean ± s.e.", "n", points)])
     (ax,), spreads = figure.axes, [run.errors.std(ddof=1) for run in runs.values()]
     edges = [
@@ -33,7 +35,9 @@ def towards_theory(quick: bool, **options: Any) -> Plate:
         for side in (-1, 1)
     ]
     with style.styled():
-        band = ax.fill_between(list(runs), *edges, color=style.COLOURS[0], alpha=0.15, linewidth=0)
+        band = ax.fill_between(
+            list(runs), edges[0], edges[1], color=style.COLOURS[0], alpha=0.15, linewidth=0
+        )
         line, markers = ax.lines[0], ax.lines[-1]
         labels = ["predicted limit", "simulated mean ± s.e.", "± s.d. of single trials"]
         style.legend(ax, [line, markers, band], labels)

@@ -11,7 +11,7 @@ _PRIOR, _DELTA = qcs.SparseGaussian(rho=0.15), 0.75
 
 def bits(quick: bool, **options: Any) -> Plate:
     """Lloyd-Max against uniform, under the LASSO and SR3."""
-    size = {"n": 192, "trials": 4} if quick else {"n": 1536, "trials": 20}
+    size: dict[str, Any] = {"n": 192, "trials": 4} if quick else {"n": 1536, "trials": 20}
     return plate_of(qcs.error_vs_bits(_PRIOR, _DELTA, range(1, 9), **size, **options))
 
 
