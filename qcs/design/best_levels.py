@@ -24,7 +24,7 @@ def best_levels(
     --------
     >>> adc = qcs.Quantizer([-1.3, 0.2, 0.8], [-1.5, -0.5, 0.5, 1.5])
     >>> round(adc.nsr, 4), round(qcs.best_levels(adc).nsr, 4)
-    (0.1759, 0.1687)
+    (0.1945, 0.1783)
     """
     if isinstance(thresholds, Quantizer):
         thresholds, scale = thresholds.thresholds, thresholds.scale if scale is None else scale

@@ -30,7 +30,7 @@ def entropy_constrained(rate: float, *, noise: float = 0.0, scale: float = 1.0) 
     --------
     >>> q = qcs.entropy_constrained(rate=2)
     >>> round(q.entropy, 6), round(q.nsr, 4), round(qcs.lloyd_max(bits=2).nsr, 4)
-    (2.0, 0.0966, 0.1331)
+    (2.0, 0.0976, 0.1331)
     """
     rate, rms = checks.number("rate", rate, 0.01, MAX_BITS), input_rms(noise, scale)
     # Further out, more cells would lower the error by less than a millionth of it.

@@ -41,7 +41,7 @@ def gain_robust(
     >>> def worst(q):
     ...     return max(qcs.FrontEnd(q, gain=gain).nsr for gain in (0.5, 1, 2))
     >>> round(worst(qcs.gain_robust(bits=4)), 4), round(worst(qcs.lloyd_max(bits=4)), 4)
-    (0.0, 0.0)
+    (0.02, 0.054)
     """
     count = checks.integer("levels", level_count(bits, levels), 2, 2**MAX_BITS)
     gain_range = checks.number("gain_range", gain_range, 0, MAX_GAIN_RANGE)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcs.arrays import Array
-from qcs.kernels.compiler import kernel
+from qcs.kernels.compiler import allocating_kernel, kernel
 
 Codes = NDArray[np.unsignedinteger[Any]]
 
@@ -71,7 +71,7 @@ def _locate(values: Array, slots: Codes, origin: float, density: float, size: in
     return missing
 
 
-@kernel
+@allocating_kernel
 def _look_up(
     values: Array,
     codes: Codes,

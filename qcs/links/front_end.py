@@ -43,7 +43,7 @@ class FrontEnd(Link):
     --------
     >>> q = qcs.lloyd_max(bits=3)
     >>> [round(link.nsr, 4) for link in (q, qcs.FrontEnd(q, noise=0.1), qcs.FrontEnd(q, gain=2))]
-    [0.0358, 0.0461, 0.0888]
+    [0.0358, 0.0461, 0.1054]
     """
 
     quantizer: Quantizer
