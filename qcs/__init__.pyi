@@ -1,5 +1,8 @@
 from .bases.named import coefficients as coefficients
+from .budget.choice import Choice as Choice
 from .budget.ranking import rank_budget as rank_budget
+from .budget.ranking import validate_budget as validate_budget
+from .budget.targets import Reach as Reach
 from .budget.targets import fewest_bits as fewest_bits
 from .budget.targets import fewest_measurements as fewest_measurements
 from .decoders.base import Decoded as Decoded

@@ -50,9 +50,9 @@ def gain_robust(
         return lloyd_max(levels=count, noise=noise, scale=scale)
     gains = 10 ** (np.linspace(-gain_range, gain_range, 2 * math.ceil(gain_range) + 1) / 20)
     family = _Family(count, np.hypot(gains, noise / scale) / nominal, (noise / scale / gains) ** 2)
-    start = np.zeros(family.size + 1)
-    start[-1] = family.evaluate(start)[0][1:].max()
-    best = minimise(family.evaluate, start, 1e-9, f"a gain-robust design of {count} levels")
+    best = minimise(
+        family.evaluate, family.start(), 1e-9, f"a gain-robust design of {count} levels"
+    )
     edges, half, *_ = family.shape(best)
     thresholds = np.r_[-edges[::-1], [] if count % 2 else [0.0], edges]
     unit = Quantizer(thresholds, np.r_[-half[::-1], half[count % 2 :]] + 0.0)
@@ -93,6 +93,14 @@ class _Family:
         self.gaps = np.diff(np.interp(2 * ranks / count, share / share[-1], grid), prepend=0)
         self.stretch, self.slide = smooth_basis(len(ranks)), smooth_basis(len(ranks) - 1)
         self.size = self.stretch.shape[1] + self.slide.shape[1]
+
+    def start(self) -> Array:
+        """The first guess at its best size. Few levels must shrink, or the weakest input is lost."""
+        starts = np.zeros((25, self.size + 1))
+        sizes = np.linspace(-6, 0, len(starts))
+        starts[:, : self.stretch.shape[1]] = np.outer(sizes, self.stretch.mean(0))
+        starts[:, -1] = [self.evaluate(start)[0][1:].max() for start in starts]
+        return np.asarray(starts[starts[:, -1].argmin()])
 
     def shape(self, x: Array) -> tuple[Array, Array, Array, Array]:
         """The thresholds, the levels, the gap below each level, and each threshold's share."""

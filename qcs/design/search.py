@@ -4,6 +4,7 @@ They vary the logarithms of the gaps in a quantizer's positive half. Every gap o
 adds about the same error, so in these variables the search is well conditioned at any size.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -12,7 +13,9 @@ from qcs.arrays import Array
 from qcs.errors import ConvergenceError
 
 _KNOTS = 32
-_MAX_STEPS = 1000
+_MAX_ROUNDS, _STEPS = 60, 60
+_REACH = 0.3  # of each variable, in one round
+_SETTLED = 1e-6
 
 
 def smooth_basis(size: int) -> Array:
@@ -34,7 +37,8 @@ def minimise(
 ) -> Array:
     """A local minimum of the first of some values, with none of the others above 0.
 
-    ``evaluate`` gives the values and their Jacobian.
+    ``evaluate`` gives the values and their Jacobian. Each round stays near the last: a long step
+    can land where whole cells are empty, and no gradient leads back.
     """
     from scipy import optimize
 
@@ -46,17 +50,24 @@ def minimise(
             last[key] = evaluate(x)
         return last[key]
 
-    found = optimize.minimize(
-        lambda x: at(x)[0][0],
-        start,
-        jac=lambda x: at(x)[1][0].copy(),
-        method="SLSQP",
-        constraints={"type": "ineq", "fun": lambda x: -at(x)[0][1:], "jac": lambda x: -at(x)[1][1:]},
-        options={"ftol": tol, "maxiter": _MAX_STEPS},
-    )
-    if not found.success:
-        raise ConvergenceError(f"the search for {what} failed: {found.message}", found.x)
-    return np.asarray(found.x)
+    limits = {"type": "ineq", "fun": lambda x: -at(x)[0][1:], "jac": lambda x: -at(x)[1][1:]}
+    x, before = start, math.inf
+    for _ in range(_MAX_ROUNDS):
+        found = optimize.minimize(
+            lambda x: at(x)[0][0],
+            x,
+            jac=lambda x: at(x)[1][0].copy(),
+            method="SLSQP",
+            bounds=np.c_[x - _REACH, x + _REACH],
+            constraints=limits,
+            options={"ftol": tol, "maxiter": _STEPS},
+        )
+        x = np.asarray(found.x)
+        value, *excess = at(x)[0]
+        if max(excess) < _SETTLED and abs(before - value) < _SETTLED:
+            return x
+        before = value
+    raise ConvergenceError(f"the search for {what} did not settle", x)
 
 
 def tail_sums(values: Array) -> Array:

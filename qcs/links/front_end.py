@@ -141,5 +141,7 @@ class FrontEnd(Link):
         codes = self.quantizer.encode(self.gain * u + noise + dither)
         if rate := self.bit_error_rate:
             count = len(self.quantizer.levels)
-            codes = corrupted(codes.astype(np.intp), count, rate, self.code, rng).astype(codes.dtype)
+            codes = corrupted(codes.astype(np.intp), count, rate, self.code, rng).astype(
+                codes.dtype
+            )
         return codes, dither

@@ -1,0 +1,1 @@
+"""How to spend bits: on depth, or on measurements."""

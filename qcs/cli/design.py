@@ -1,0 +1,137 @@
+"""``qcs design``."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from cyclopts import Parameter
+
+import qcs
+from qcs import checks
+from qcs.cli import design_report
+from qcs.cli.options import DEFAULT_BITS, Converter
+from qcs.cli.output import OUTPUT, Output
+
+Kind = Literal["lloyd-max", "uniform", "best-levels", "gain-robust", "entropy-constrained"]
+
+# The options that shape each kind, beside --noise and --scale.
+_TAKES = {
+    "lloyd-max": ("bits", "levels"),
+    "uniform": ("bits", "levels", "style", "step"),
+    "gain-robust": ("bits", "levels"),
+    "entropy-constrained": ("rate",),
+    "best-levels": ("table",),
+    "table": ("table",),
+}
+
+
+def design(
+    table: str | None = None,
+    *,
+    kind: Kind | None = None,
+    style: Literal["mid-rise", "mid-tread"] | None = None,
+    step: float | None = None,
+    rate: float | None = None,
+    gain_range: float | None = None,
+    converter: Converter = Converter(),
+    files: Annotated[list[Path] | None, Parameter(name=["--output", "-o"], group=OUTPUT)] = None,
+    input_format: Annotated[str | None, Parameter(group=OUTPUT)] = None,
+    name: Annotated[str | None, Parameter(group=OUTPUT)] = None,
+    output: Output = Output(),
+) -> None:
+    """Design the quantizer with the least σ²/μ², and export it.
+
+    A design is made for --scale and --noise. The other faults of the converter enter only the
+    figures that are reported.
+
+    Parameters
+    ----------
+    table
+        A file with your own table: to report on and export as it is, or for --kind best-levels.
+    kind
+        The design. [default: lloyd-max]
+    style
+        Whether a uniform design has a threshold or a level at 0. [default: the symmetric one]
+    step
+        The spacing of a uniform design. [default: the best]
+    rate
+        The entropy of an entropy-constrained design, in bits per measurement.
+    gain_range
+        The gain may be off by so many dB either way: report the worst case and plot the loss.
+        [default: 6 for gain-robust, which is designed for it]
+    files
+        Write the quantizer to this .json, .csv, .mat or .h file. May be repeated.
+    input_format
+        The integers that a C header takes: int16, uint12, Q15, Q3.12 and so on.
+    name
+        A label in JSON and .mat, and the prefix of the names in a C header.
+    """
+    files = files or []
+    output.check(*files, inputs=[table])
+    if input_format is not None and not any(path.suffix.lower() == ".h" for path in files):
+        raise ValueError("--input-format is for a C header; add -o FILE.h")
+    chosen = kind or ("table" if table else "lloyd-max")
+    shape = {"bits": converter.bits, "levels": converter.levels, "style": style, "step": step}
+    given = {k: v for k, v in (shape | {"rate": rate, "table": table}).items() if v is not None}
+    _require_fitting(chosen, given)
+    converter.check("lloyd-max")
+    if chosen == "gain-robust":
+        gain_range = given["gain_range"] = 6.0 if gain_range is None else gain_range
+    quantizer = _designed(chosen, given, converter)
+    faults = (converter.noise, converter.gain, converter.dither, converter.bit_error_rate)
+    front = qcs.FrontEnd(quantizer, *faults, converter.code)
+    data = design_report.figures(chosen, front, name, _worst(front, gain_range))
+    contents = {}
+    for path in files:
+        from qcs.io.quantizers import quantizer_bytes
+
+        contents[path] = quantizer_bytes(quantizer, path, name=name, input_format=input_format)
+
+    def draw(ax: Any) -> None:
+        qcs.plot_quantizer(quantizer, ax, noise=front.noise)
+        if gain_range is not None:
+            count, noise = len(quantizer.levels), front.noise
+            plain = qcs.lloyd_max(levels=count, noise=noise, scale=front.scale)
+            left, right = ax.figure.add_gridspec(1, 2)
+            ax.set_subplotspec(left)
+            tables = {chosen: quantizer, "lloyd-max": plain}
+            loss = ax.figure.add_subplot(right)
+            qcs.plot_gain_loss(tables, loss, gain_range=gain_range, noise=noise)
+
+    size = None if gain_range is None else (10.4, 3.9)
+    output.deliver(data, design_report.text(data), draw, contents, size)
+
+
+def _require_fitting(kind: str, given: dict[str, Any]) -> None:
+    """Refuse an option that this kind would ignore, and the lack of one that it needs."""
+    for key in given:
+        if key not in _TAKES[kind]:
+            kinds = " or ".join(k for k, keys in _TAKES.items() if key in keys and k != "table")
+            raise ValueError(f"--{key} is for --kind {kinds}, not {kind}")
+    if not given and "bits" not in _TAKES[kind]:
+        raise ValueError(f"--kind {kind} needs --{_TAKES[kind][0]}")
+
+
+def _designed(kind: str, given: dict[str, Any], converter: Converter) -> qcs.Quantizer:
+    if "table" in given:
+        own = qcs.load_quantizer(given["table"], scale=converter.scale)
+        return own if kind == "table" else qcs.best_levels(own, noise=converter.noise)
+    if "bits" in _TAKES[kind] and "levels" not in given:
+        given = {"bits": DEFAULT_BITS} | given
+    function: Callable[..., qcs.Quantizer] = getattr(qcs, kind.replace("-", "_"))
+    scale = 1.0 if converter.scale is None else converter.scale
+    return function(**given, noise=converter.noise, scale=scale)
+
+
+def _worst(front: qcs.FrontEnd, gain_range: float | None) -> dict[str, float]:
+    """The largest σ²/μ² over the range, with the noise and no other fault."""
+    if gain_range is None:
+        return {}
+    from qcs.design.gain_robust import MAX_GAIN_RANGE, nsr_against_gain
+
+    checks.number("gain_range", gain_range, 0, MAX_GAIN_RANGE)
+    gains = np.linspace(-gain_range, gain_range, 4 * math.ceil(gain_range) + 1)
+    worst = nsr_against_gain(front.quantizer, gains, noise=front.noise).max()
+    return {"gain_range": gain_range, "worst_nsr": float(worst)}

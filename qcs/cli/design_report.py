@@ -1,0 +1,79 @@
+"""What ``qcs design`` says of a quantizer."""
+
+import math
+from typing import Any
+
+import qcs
+from qcs.cli.describe import moments
+from qcs.cli.output import facts, table
+from qcs.io.quantizers import quantizer_to_dict
+
+_OPTIMALITY = {
+    "lloyd-max": "the global minimum",
+    "best-levels": "the global minimum for these thresholds",
+    "gain-robust": "a local minimum of the worst case",
+    "entropy-constrained": "a local minimum at this entropy",
+}
+_FAULTS = ("noise", "gain", "dither", "bit_error_rate")
+_MOST_ROWS, _ROWS_AT_AN_END = 64, 8
+
+
+def figures(
+    kind: str, front: qcs.FrontEnd, name: str | None, worst: dict[str, float]
+) -> dict[str, Any]:
+    """The quantizer as it is saved, its own figures, and those in its ``front_end``."""
+    quantizer = front.quantizer
+    data = quantizer_to_dict(quantizer, name=name) | {"kind": kind} | _figures(quantizer)
+    data |= {"mse": quantizer.mse, "stationarity_residual": quantizer.stationarity_residual}
+    if front != qcs.FrontEnd(quantizer):
+        faults = {key: getattr(front, key) for key in (*_FAULTS, "code")}
+        data["front_end"] = faults | _figures(front)
+    return data | worst | {"probabilities": front.probabilities}
+
+
+def text(data: dict[str, Any]) -> list[str]:
+    """The `figures`, for people."""
+    count, kind = len(data["levels"]), data["kind"]
+    heading = f"{kind}, {count} levels, for a signal of RMS {data['scale']:g}"
+    heading += f": {_OPTIMALITY[kind]}" if kind in _OPTIMALITY else ""
+    own = {
+        "MSE over the scale squared": data["mse"],
+        "SQNR, dB": -10 * math.log10(data["mse"]),
+        "step": data["levels"][1] - data["levels"][0] if kind == "uniform" else None,
+        "stationarity residual": data["stationarity_residual"] if kind == "lloyd-max" else None,
+    }
+    blocks = [heading, _cells(data)]
+    if front := data.get("front_end"):
+        faults = [key for key in _FAULTS if front[key] != getattr(qcs.FrontEnd, key)]
+        listed = ", ".join(f"{key.replace('_', ' ')} {front[key]:g}" for key in faults)
+        blocks.append(f"With {listed} (what the decoder sees):\n{facts(_labelled(front))}")
+    blocks.append("The quantizer alone:\n" * bool(front) + facts(_labelled(data) | own))
+    if "worst_nsr" in data:
+        blocks.append(facts({f"worst σ²/μ² within ±{data['gain_range']:g} dB": data["worst_nsr"]}))
+    return blocks
+
+
+def _figures(link: qcs.Quantizer | qcs.FrontEnd) -> dict[str, float]:
+    codes = {"entropy": link.entropy, "overload_probability": link.overload_probability}
+    return moments(link) | codes
+
+
+def _labelled(values: dict[str, Any]) -> dict[str, Any]:
+    labels = {"nsr": "σ²/μ²", "mu": "μ", "sigma2": "σ²", "entropy": "entropy, bits"}
+    labels["overload_probability"] = "overload probability"
+    return {label: values[key] for key, label in labels.items()}
+
+
+def _cells(data: dict[str, Any]) -> str:
+    """A row for each cell, or for the outer ones of a long table."""
+    edges, count = [-math.inf, *data["thresholds"], math.inf], len(data["levels"])
+    codes = list(range(count))
+    if count > _MOST_ROWS:
+        del codes[_ROWS_AT_AN_END:-_ROWS_AT_AN_END]
+    names = ("code", "from", "below", "level", "probability")
+    columns = (range(count), edges, edges[1:], data["levels"], data["probabilities"])
+    rows = [{name: column[i] for name, column in zip(names, columns, strict=True)} for i in codes]
+    lines = table(rows, {name: name for name in names}).splitlines()
+    if hidden := count - len(codes):
+        lines.insert(-_ROWS_AT_AN_END, f"… {hidden} more, which --json and -o FILE include")
+    return "\n".join(lines)

@@ -1,0 +1,49 @@
+"""The trade of depth against the number of measurements."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from qcs.budget.choice import Choice
+from qcs.figures import style
+
+
+def plot_budget(
+    rankings: Sequence[Choice] | Mapping[str, Sequence[Choice]], ax: Axes | None = None
+) -> Axes:
+    """The SNR against the depth, for one result of `rank_budget` or for several by name.
+
+    A star marks the best depth, and a marker with its error bar each simulation.
+
+    Examples
+    --------
+    >>> ranking = qcs.rank_budget(1024, qcs.SparseGaussian(rho=0.1), 512, depths=range(1, 7))
+    >>> qcs.plot_budget(ranking).get_xlabel()
+    'bits per measurement'
+    """
+    named = rankings if isinstance(rankings, Mapping) else {"predicted": rankings}
+    if not (named and all(named.values())):
+        raise ValueError("rankings is empty")
+    keys = {}
+    with style.drawing(ax) as ax:
+        for index, (name, ranking) in enumerate(named.items()):
+            look, dashes = style.series(index), style.DASHES[index % len(style.DASHES)]
+            bits, snr = np.array(sorted((choice.bits, choice.snr) for choice in ranking)).T
+            (keys[style.plain(str(name))],) = ax.plot(bits, snr, "." + dashes, color=look["color"])
+            best = np.nan_to_num(snr, nan=-math.inf).argmax()
+            ax.plot(bits[best], snr[best], "*", markersize=10, color=look["color"])
+            for choice in ranking:
+                if run := choice.simulation:
+                    bar = np.nan_to_num(10 / math.log(10) * run.stderr / run.error)
+                    ax.errorbar(choice.bits, run.snr, bar, markerfacecolor="none", ms=7, **look)
+        keys["best depth"] = Line2D([], [], color="0.3", marker="*", markersize=9, ls="none")
+        if any(choice.simulation for ranking in named.values() for choice in ranking):
+            keys["simulated ± s.e."] = Line2D([], [], c="0.3", marker="o", mfc="none", ls="none")
+        style.legend(ax, list(keys.values()), list(keys), columns=3)
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        ax.set(xlabel="bits per measurement", ylabel="SNR of the recovered signal, dB")
+        return ax

@@ -1,0 +1,40 @@
+"""A quantizer over the density of its input."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from qcs import checks, gaussian
+from qcs.design.size import input_rms
+from qcs.figures import style
+from qcs.links.quantizer import Quantizer
+
+_MOST_MARKED = 32  # levels, up to which each threshold is marked on the density
+
+
+def plot_quantizer(quantizer: Quantizer, ax: Axes | None = None, *, noise: float = 0.0) -> Axes:
+    """The staircase, over the normal density of the signal with ``noise`` added.
+
+    Examples
+    --------
+    >>> qcs.plot_quantizer(qcs.lloyd_max(bits=3)).get_xlabel()
+    'input'
+    """
+    checks.instance("quantizer", quantizer, Quantizer, "qcs.lloyd_max(bits=3)")
+    thresholds, levels = quantizer.thresholds, quantizer.levels
+    rms = input_rms(noise, quantizer.scale)
+    reach = max(3.5 * rms, 1.2 * abs(thresholds).max())
+    x = np.union1d(np.linspace(-reach, reach, 401), rms * np.linspace(-3.5, 3.5, 101))
+    with style.drawing(ax) as ax:
+        edges = np.r_[-reach, thresholds, reach]
+        (steps,) = ax.step(edges, np.r_[levels, levels[-1]], where="post", color=style.COLOURS[2])
+        # The density's height is a share of the axes', whatever the units.
+        frame, colour = ax.get_xaxis_transform(), style.COLOURS[0]
+        look = {"color": colour, "transform": frame}
+        density = ax.fill_between(x, 2 * gaussian.pdf(x / rms), alpha=0.2, linewidth=0, **look)
+        if len(levels) <= _MOST_MARKED:
+            ax.vlines(thresholds, 0, 2 * gaussian.pdf(thresholds / rms), linewidth=0.6, **look)
+        margin = 0.08 * np.ptp(levels)
+        ax.set(xlim=(-reach, reach), ylim=(levels.min() - margin, levels.max() + margin))
+        ax.set(xlabel="input", ylabel="output")
+        style.legend(ax, [steps, density], [f"{len(levels)} levels", "density of the input"])
+        return ax
