@@ -52,7 +52,7 @@ def rank_budget(
     --------
     >>> best, *_ = qcs.rank_budget(2048, qcs.SparseGaussian(rho=0.05), 1024, measurement_snr=20)
     >>> best.bits, best.m, round(best.snr, 1)
-    (0, 0, 0)
+    (5, 409, 19.3)
     """
     setting = Setting(
         prior,

@@ -49,10 +49,10 @@ def fewest_bits(
     >>> prior = qcs.SparseGaussian(rho=0.05)
     >>> choice = qcs.fewest_bits(20, prior, 1024, measurement_snr=20).choice
     >>> choice.bits, choice.m
-    (0, 0)
+    (5, 449)
     >>> reach = qcs.fewest_bits(30, prior, 1024, measurement_snr=20, max_measurements=1024)
     >>> reach.choice, round(reach.ceiling.snr, 1)
-    (None, 0)
+    (None, 26.0)
     """
     target, setting = checks.number("target", target, above=True), Setting(prior, n, **options)
     if isinstance(setting.decoder, LeastSquares) and setting.most > setting.n:
@@ -77,7 +77,7 @@ def fewest_measurements(
     Examples
     --------
     >>> qcs.fewest_measurements(20, 3, qcs.SparseGaussian(rho=0.05), 1024).choice.m
-    0
+    912
     """
     return fewest_bits(target, prior, n, depths=[bits], **options)
 

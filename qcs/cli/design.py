@@ -96,7 +96,7 @@ def design(
             plain = qcs.lloyd_max(levels=count, noise=noise, scale=front.scale)
             left, right = ax.figure.add_gridspec(1, 2)
             ax.set_subplotspec(left)
-            tables = {chosen: quantizer, "lloyd-max": plain}
+            tables = {str(chosen): quantizer, "lloyd-max": plain}
             loss = ax.figure.add_subplot(right)
             qcs.plot_gain_loss(tables, loss, gain_range=gain_range, noise=noise)
 

@@ -27,7 +27,8 @@ def best_levels(
     (0.1945, 0.1783)
     """
     if isinstance(thresholds, Quantizer):
-        thresholds, scale = thresholds.thresholds, thresholds.scale if scale is None else scale
+        scale = thresholds.scale if scale is None else scale
+        thresholds = thresholds.thresholds
     scale = 1.0 if scale is None else scale
     noisy = Quantizer(thresholds, scale=input_rms(noise, scale))
     return Quantizer(noisy.thresholds, noisy.levels, scale=scale) if noise else noisy

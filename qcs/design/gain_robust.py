@@ -41,7 +41,7 @@ def gain_robust(
     >>> def worst(q):
     ...     return max(qcs.FrontEnd(q, gain=gain).nsr for gain in (0.5, 1, 2))
     >>> round(worst(qcs.gain_robust(bits=4)), 4), round(worst(qcs.lloyd_max(bits=4)), 4)
-    (0.02, 0.054)
+    (0.0201, 0.0543)
     """
     count = checks.integer("levels", level_count(bits, levels), 2, 2**MAX_BITS)
     gain_range = checks.number("gain_range", gain_range, 0, MAX_GAIN_RANGE)
@@ -95,7 +95,7 @@ class _Family:
         self.size = self.stretch.shape[1] + self.slide.shape[1]
 
     def start(self) -> Array:
-        """The first guess at its best size. Few levels must shrink, or the weakest input is lost."""
+        """The first guess at its best size. Few levels must shrink to see the weakest input."""
         starts = np.zeros((25, self.size + 1))
         sizes = np.linspace(-6, 0, len(starts))
         starts[:, : self.stretch.shape[1]] = np.outer(sizes, self.stretch.mean(0))

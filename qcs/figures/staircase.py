@@ -1,5 +1,7 @@
 """A quantizer over the density of its input."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -28,8 +30,7 @@ def plot_quantizer(quantizer: Quantizer, ax: Axes | None = None, *, noise: float
         edges = np.r_[-reach, thresholds, reach]
         (steps,) = ax.step(edges, np.r_[levels, levels[-1]], where="post", color=style.COLOURS[2])
         # The density's height is a share of the axes', whatever the units.
-        frame, colour = ax.get_xaxis_transform(), style.COLOURS[0]
-        look = {"color": colour, "transform": frame}
+        look: dict[str, Any] = {"color": style.COLOURS[0], "transform": ax.get_xaxis_transform()}
         density = ax.fill_between(x, 2 * gaussian.pdf(x / rms), alpha=0.2, linewidth=0, **look)
         if len(levels) <= _MOST_MARKED:
             ax.vlines(thresholds, 0, 2 * gaussian.pdf(thresholds / rms), linewidth=0.6, **look)

@@ -128,12 +128,12 @@ class Quantizer(Link):
     def full_scale(self) -> Array:
         """The two inputs that are as far beyond the outer levels as their thresholds are inside."""
         edges = self.thresholds[[0, -1]]
-        return edges + [-2, 2] * abs(self.levels[[0, -1]] - edges)
+        return np.asarray(edges + np.array([-2, 2]) * abs(self.levels[[0, -1]] - edges))
 
     @property
     def overload_probability(self) -> float:
         """The probability of an input outside `full_scale`."""
-        return float(gaussian.cdf([1, -1] * self.full_scale / self.scale).sum())
+        return float(gaussian.cdf(np.array([1, -1]) * self.full_scale / self.scale).sum())
 
     @property
     def bits(self) -> float:

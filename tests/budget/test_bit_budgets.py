@@ -1,0 +1,123 @@
+"""Rankings and targets, against known optima, exhaustive search and simulation."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+import pywt
+
+import qcs
+from qcs.cli import main
+
+PRIOR = qcs.SparseGaussian(0.1)
+ECG = qcs.Empirical(qcs.coefficients(pywt.data.ecg(), "sym8"))
+
+
+@pytest.mark.parametrize(
+    ("total", "snr", "bits"),
+    [(512, None, 2), (1024, None, 3), (2048, None, 5), (2048, 20, 4), (2048, 10, 2), (2048, 0, 1)],
+)
+def test_the_ecgs_best_depths(total, snr, bits):
+    best, *_ = qcs.rank_budget(total, ECG, measurement_snr=snr)
+    assert (best.bits, best.m) == (bits, total // bits)
+
+
+def test_least_squares_is_ranked_by_its_closed_form():
+    ranking = qcs.rank_budget(900, PRIOR, 100, noise=0.2, decoder=qcs.LeastSquares())
+    assert [c.snr for c in ranking] == sorted((c.snr for c in ranking), reverse=True)
+    for choice in (c for c in ranking if c.m > 100):
+        nsr = 0.04 + 1.04 * qcs.lloyd_max(choice.bits).nsr
+        assert choice.prediction.error == pytest.approx(nsr / (choice.m / 100 - 1))
+
+
+def test_no_choice_overspends_or_has_more_rows_than_its_matrix():
+    ranking = qcs.rank_budget(300, PRIOR, 128, matrix="dct", depths=[1, 2, 7])
+    assert {c.bits: c.m for c in ranking} == {1: 128, 2: 128, 7: 42}
+    assert {c.bits: c.m for c in qcs.rank_budget(3, PRIOR, 128)} == {1: 3, 2: 1, 3: 1}
+
+
+def test_depths_without_a_theory_are_listed_last():
+    def converter(bits):
+        return qcs.lloyd_max(1) if bits == 1 else qcs.Linear(0.1)
+
+    spike = qcs.Empirical(np.eye(64)[5])
+    options = {"converter": converter, "matrix": "hadamard"}
+    ranked, uncovered = qcs.rank_budget(64, spike, depths=[1, 2], **options)
+    assert (ranked.bits, uncovered.bits, math.isnan(uncovered.snr)) == (2, 1, True)
+    with pytest.raises(qcs.NoTheoryError):
+        qcs.rank_budget(64, spike, depths=[1], **options)
+
+
+@pytest.mark.parametrize("decoder", [None, qcs.GAMP()], ids=["LASSO", "GAMP"])
+def test_simulation_confirms_the_leading_choices(decoder):
+    ranking = qcs.rank_budget(1200, PRIOR, 400, noise=0.2, decoder=decoder, depths=[2, 3, 9])
+    *leading, last = qcs.validate_budget(ranking, 2, trials=12)
+    assert last.simulation is None
+    for choice in leading:
+        run = choice.simulation
+        assert run.m == choice.m
+        assert abs(run.error - choice.prediction.error) < 3 * run.stderr + 0.05 * run.error
+
+
+@pytest.mark.parametrize(("target", "noise"), [(3, 0), (18, 0), (14, 0.3)])
+def test_one_bit_fewer_misses_the_target_at_every_depth(target, noise):
+    options = {"noise": noise, "depths": range(1, 9)}
+    choice = qcs.fewest_bits(target, PRIOR, 200, **options).choice
+    short, *_ = qcs.rank_budget(choice.total_bits - 1, PRIOR, 200, **options)
+    assert short.snr < target <= choice.snr
+
+
+def test_one_measurement_fewer_misses_the_target():
+    m = qcs.fewest_measurements(15, 2, PRIOR, 500).choice.m
+    snr = [qcs.predict(qcs.Problem(qcs.lloyd_max(2), PRIOR, k / 500)).snr for k in (m - 1, m)]
+    assert snr[0] < 15 <= snr[1]
+
+
+def test_the_ceiling_is_that_of_the_noise_alone():
+    reach = qcs.fewest_bits(40, PRIOR, 500, noise=0.1, max_measurements=400)
+    assert reach.choice is None
+    unquantized = qcs.predict(qcs.Problem(qcs.Linear(0.1), PRIOR, 0.8))
+    assert reach.ceiling.snr == pytest.approx(unquantized.snr, abs=1e-4)
+
+
+def test_the_command_ranks_a_recording_in_any_units(tmp_path, capsys):
+    np.savetxt(signal := tmp_path / "ecg.txt", pywt.data.ecg())
+    expected = [c.snr for c in qcs.rank_budget(2048, ECG, noise=0.1)]
+    for noise in (["--measurement-snr", "20"], ["--noise", "30"]):
+        files = ["--signal", str(signal), "--basis", "sym8"]
+        assert main(["budget", "2048", *files, "--scale", "300", *noise, "--json"]) == 0
+        rows = json.loads(capsys.readouterr().out)["results"]
+        assert [row["snr"] for row in rows] == pytest.approx(expected)
+
+
+def test_the_command_validates_and_plots(tmp_path, capsys):
+    options = ["--n", "128", "--validate", "--trials", "2", "--json"]
+    assert main(["budget", "400", *options, "--plot", str(tmp_path / "b.svg")]) == 0
+    rows = json.loads(capsys.readouterr().out)["results"]
+    assert [row["simulated"] is not None for row in rows[:4]] == [True, True, True, False]
+    assert b"<svg" in (tmp_path / "b.svg").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "words"),
+    [
+        ("--target 20 --bits 3 --rho 0.05 --n 1024", 0, "912 measurements of 3 bits"),
+        ("--target 40 --measurement-snr 10", 0, "Noise puts 40 dB out of reach"),
+        ("--target 40 --bits 1 --matrix dct", 0, "The converter puts 40 dB out of reach of 768"),
+        ("", 2, "--total-bits"),
+        ("100 --target 9", 2, "either"),
+        ("0", 2, "total_bits"),
+        ("2 --bits 3", 2, "total_bits"),
+        ("100 --bits 17", 2, "bits"),
+        ("100 --levels 5", 2, "--bits"),
+        ("100 --noise 1 --measurement-snr 3", 2, "measurement_snr"),
+        ("100 --decoder biht", 2, "no theory"),
+        ("--target nan", 2, "target"),
+        ("--target 9 --scale 0", 2, "scale"),
+        ("--target 9 --decoder least-squares", 2, "gets worse"),
+    ],
+)
+def test_the_command_says_it_plainly(options, status, words, capsys):
+    assert main(["budget", *options.split()]) == status
+    assert words in capsys.readouterr()[bool(status)]
