@@ -53,18 +53,19 @@ def entropy(mass: Array) -> float:
 def cells(thresholds: Array) -> Cells:
     """The moments of the cells into which ascending ``thresholds`` cut the real line."""
     edges = np.concatenate([[-2 * _FAR], np.clip(thresholds, -_FAR, _FAR), [2 * _FAR]])
-    return _between(edges[:-1], edges[1:])
+    return between(edges[:-1], edges[1:])
 
 
 def half_cells(thresholds: Array) -> Cells:
     """The same for |γ| and positive thresholds, which ascend along the last axis."""
     zero = np.zeros((*thresholds.shape[:-1], 1))
     edges = np.concatenate([zero, np.minimum(thresholds, _FAR), zero + 2 * _FAR], axis=-1)
-    half = _between(edges[..., :-1], edges[..., 1:])
+    half = between(edges[..., :-1], edges[..., 1:])
     return half._replace(mass=2 * half.mass)
 
 
-def _between(left: Array, right: Array) -> Cells:
+def between(left: Array, right: Array) -> Cells:
+    """The moments of the cells with these finite edges."""
     # Each cell is mirrored to the right of 0, so that a symmetric partition gives exactly
     # symmetric moments, and a tail's mass is taken from the tail's side.
     mirrored = left + right < 0

@@ -1,6 +1,7 @@
 """``qcs figures``, and the committed gallery."""
 
 import csv
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -52,3 +53,13 @@ def test_an_unknown_name_draws_nothing(tmp_path, capsys):
     assert main(["figures", "landscape", "paper-3", "-o", str(tmp_path / "out")]) == 2
     assert "paper-3" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_figure_that_needs_an_extra_says_so(tmp_path, capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pywt", None)
+    assert main(["figures", "budget", "--quick", "-o", str(tmp_path)]) == 2
+    for name in set(GALLERY) - {"budget", "landscape"}:
+        monkeypatch.delitem(GALLERY, name)
+    assert main(["figures", "--quick", "-o", str(tmp_path)]) == 0
+    assert capsys.readouterr().err.count("wavelets extra") == 2
+    assert {path.stem for path in tmp_path.iterdir()} == {"landscape"}

@@ -1,5 +1,6 @@
 """``qcs figures``."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -46,8 +47,14 @@ def figures(
         raise ValueError(f"--output must be a folder, got the file {output}")
     written = {}
     for name in dict.fromkeys(chosen or gallery.GALLERY):
-        with workers.started(name) as options:
-            figure, rows = gallery.draw(name, quick, **options)
+        try:
+            with workers.started(name) as options:
+                figure, rows = gallery.draw(name, quick, **options)
+        except ModuleNotFoundError as error:
+            if chosen:
+                raise ValueError(f"cannot draw {name}: {error}") from None
+            print(f"qcs: skipped {name}: {error}", file=sys.stderr)
+            continue
         output.mkdir(parents=True, exist_ok=True)
         picture, numbers = output / f"{name}.{format}", output / f"{name}.csv"
         write_files({picture: figure_bytes(figure, format), numbers: csv_bytes(rows, digits=8)})

@@ -1,20 +1,22 @@
 """A quantizer for an uncertain gain."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from qcs import checks, gaussian
 from qcs.arrays import Array
 from qcs.design.lloyd_max import lloyd_max
 from qcs.design.search import minimise, smooth_basis, tail_sums
 from qcs.design.size import MAX_BITS, input_rms, level_count
+from qcs.errors import ConvergenceError
 from qcs.links.front_end import FrontEnd
 from qcs.links.quantizer import Quantizer
 
 MAX_GAIN_RANGE = 40.0  # dB
+_FEW = 16  # levels
 
 
 def gain_robust(
@@ -49,11 +51,17 @@ def gain_robust(
     if count == 2 or not gain_range:  # a sign does not see the gain
         return lloyd_max(levels=count, noise=noise, scale=scale)
     gains = 10 ** (np.linspace(-gain_range, gain_range, 2 * math.ceil(gain_range) + 1) / 20)
-    family = _Family(count, np.hypot(gains, noise / scale) / nominal, (noise / scale / gains) ** 2)
-    best = minimise(
-        family.evaluate, family.start(), 1e-9, f"a gain-robust design of {count} levels"
-    )
-    edges, half, *_ = family.shape(best)
+    inputs, noise_ratio = np.hypot(gains, noise / scale) / nominal, (noise / scale / gains) ** 2
+    # Few levels cannot span a wide range, and have several minima. So those also start from
+    # designs for its weaker part, where a quantizer loses most.
+    spans = (len(gains), len(gains) // 2, len(gains) // 4 + 1, 1) if count <= _FEW else (None,)
+    found = []
+    for span in spans:
+        with suppress(ConvergenceError):
+            found.append(_Family(count, inputs[:span], inputs, noise_ratio).best())
+    if not found:
+        raise ConvergenceError(f"no design of {count} levels for ±{gain_range:g} dB; narrow it")
+    _, edges, half = min(found, key=lambda each: each[0])
     thresholds = np.r_[-edges[::-1], [] if count % 2 else [0.0], edges]
     unit = Quantizer(thresholds, np.r_[-half[::-1], half[count % 2 :]] + 0.0)
     rms = nominal * scale
@@ -79,52 +87,50 @@ def nsr_against_gain(quantizer: Quantizer, decibels: ArrayLike, *, noise: float 
 class _Family:
     """The positive halves of symmetric quantizers, under inputs of several RMS values.
 
-    The variables set the gaps between levels, then where each threshold lies in its gap. The last
-    is a bound on log nsr.
+    The variables set the cells' widths, then where each level lies in its cell. The last is a
+    bound on log nsr. At 0 they give what many levels would tend to, for inputs of RMS ``start``.
     """
 
-    def __init__(self, count: int, rms: Array, noise_ratio: Array) -> None:
+    def __init__(self, count: int, start: Array, rms: Array, noise_ratio: Array) -> None:
         self.rms, self.noise_ratio = rms[:, None], noise_ratio
-        # With many levels, the density that is best on average is the cube root of the inputs'.
-        grid = np.r_[0, np.geomspace(rms[0] / 100, 12 * rms[-1], 2000)]
-        density = np.cbrt((gaussian.pdf(grid / self.rms) / self.rms**3).sum(0))
+        grid = np.r_[0, np.geomspace(start[0] / 100, 12 * start[-1], 2000)]
+        density = np.cbrt((gaussian.pdf(grid[:, None] / start) / start**3).sum(1))
         share = np.r_[0, np.cumsum(np.diff(grid) * (density[1:] + density[:-1]))]
-        ranks = np.arange(count // 2, count) - (count - 1) / 2
-        self.gaps = np.diff(np.interp(2 * ranks / count, share / share[-1], grid), prepend=0)
-        self.stretch, self.slide = smooth_basis(len(ranks)), smooth_basis(len(ranks) - 1)
-        self.size = self.stretch.shape[1] + self.slide.shape[1]
+        # The top cell is given an end, to place its level by.
+        quantiles = np.minimum(np.arange(2 - count % 2, count + 1, 2), count - 0.5) / count
+        self.widths = np.diff(np.interp(quantiles, share / share[-1], grid), prepend=0)
+        self.free = np.arange(len(quantiles)) >= count % 2  # an odd count has a level fixed at 0
+        self.basis = smooth_basis(len(quantiles))
 
-    def start(self) -> Array:
-        """The first guess at its best size. Few levels must shrink to see the weakest input."""
-        starts = np.zeros((25, self.size + 1))
-        sizes = np.linspace(-6, 0, len(starts))
-        starts[:, : self.stretch.shape[1]] = np.outer(sizes, self.stretch.mean(0))
-        starts[:, -1] = [self.evaluate(start)[0][1:].max() for start in starts]
-        return np.asarray(starts[starts[:, -1].argmin()])
+    def best(self) -> tuple[float, Array, Array]:
+        """The worst log nsr, the thresholds and the levels at a local minimum."""
+        x = np.zeros(2 * self.basis.shape[1] + 1)
+        x[-1] = self._evaluate(x)[0][1:].max()
+        x = minimise(self._evaluate, x, 1e-8, "a gain-robust design")
+        return x[-1], *self._shape(x)[:2]
 
-    def shape(self, x: Array) -> tuple[Array, Array, Array, Array]:
-        """The thresholds, the levels, the gap below each level, and each threshold's share."""
-        stretch, slide = np.split(x[:-1], [self.stretch.shape[1]])
-        gaps = self.gaps * np.exp(np.clip(self.stretch @ stretch, -10, 10))
-        levels, shares = np.cumsum(gaps), special.expit(np.clip(self.slide @ slide, -15, 15))
-        return levels[:-1] + shares * gaps[1:], levels, gaps, shares
+    def _shape(self, x: Array) -> tuple[Array, Array, Array, Array]:
+        """The thresholds, the levels, the widths, and how many widths down its cell a level is."""
+        stretch, slide = x[:-1].reshape(2, -1) @ self.basis.T
+        widths, depth = self.widths * np.exp(np.clip(stretch, -10, 10)), 0.5 - slide
+        ends = np.cumsum(widths)
+        return ends[:-1], self.free * (ends - depth * widths), widths, depth
 
-    def evaluate(self, x: Array) -> tuple[Array, Array]:
+    def _evaluate(self, x: Array) -> tuple[Array, Array]:
         """The bound, then by how much each log nsr exceeds it; and their Jacobian."""
-        thresholds, levels, gaps, shares = self.shape(x)
+        thresholds, levels, widths, depth = self._shape(x)
         edges = thresholds / self.rms
         mass, centroid, variance, *_ = gaussian.half_cells(edges)
         power = np.maximum(mass @ levels**2, 1e-300)
         factor = ((mass * centroid) @ levels / power)[:, None]  # that gives the least MSE
         scaled = factor * levels
         mse = np.minimum(np.vecdot(mass, (scaled - centroid) ** 2 + variance), 1 - 1e-15)
-        by_level = 2 * factor * mass * (scaled - centroid)
+        by_level = 2 * factor * mass * (scaled - centroid) * self.free
         offsets = 2 * edges - scaled[:, :-1] - scaled[:, 1:]
-        by_threshold = 2 * gaussian.pdf(edges) / self.rms * factor * gaps[1:] * offsets
-        by_level[:, :-1] += (1 - shares) * by_threshold
-        by_level[:, 1:] += shares * by_threshold
-        by_share = by_threshold * gaps[1:] * shares * (1 - shares)
-        slopes = np.c_[(tail_sums(by_level) * gaps) @ self.stretch, by_share @ self.slide]
+        by_end = by_level.copy()
+        by_end[:, :-1] += 2 * gaussian.pdf(edges) / self.rms * np.diff(scaled) * offsets
+        by_width = tail_sums(by_end) - depth * by_level
+        slopes = np.c_[(by_width * widths) @ self.basis, (by_level * widths) @ self.basis]
         jacobian = np.zeros((len(mse) + 1, len(x)))
         jacobian[1:, :-1] = slopes * (1 / (self.noise_ratio + mse) + 1 / (1 - mse))[:, None]
         jacobian[0, -1], jacobian[1:, -1] = 1, -1

@@ -58,7 +58,7 @@ class Channel(NamedTuple):
         if self.edges is None:
             return (bounds[0] - p) / total, 1 / total
         spread = math.sqrt(total)
-        cell = gaussian._between((bounds[0] - p) / spread, (bounds[1] - p) / spread)
+        cell = gaussian.between((bounds[0] - p) / spread, (bounds[1] - p) / spread)
         return cell.centroid / spread, float(1 - cell.variance.mean()) / total
 
     def information(self, variance: float) -> float:
@@ -81,7 +81,7 @@ class Channel(NamedTuple):
             np.clip(limit, -6.5 * reach, 6.5 * reach)[..., None] for limit in (start, end)
         )
         p = (start + end) / 2 + (end - start) / 2 * _NODES
-        seen = gaussian._between(
+        seen = gaussian.between(
             *(((edge[:, None] - p) / spread).ravel() for edge in (lower, upper))
         )
         weight = (end - start) / 2 * _WEIGHTS * gaussian.pdf(p / reach) / reach * repeats[:, None]
