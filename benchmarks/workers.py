@@ -1,60 +1,43 @@
-"""Trials per second with one worker and with two: local threads, and Dask worker processes.
-
-Run it on an idle machine with at least two cores: python benchmarks/workers.py
-"""
+"""Trials per second on one worker and on two: local threads, and Dask worker processes."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from functools import partial
 
 import qcs
-from qcs.simulation.cluster import connect
 
-N, LAMS, TRIALS, REPEATS = 1536, [0.6, 1.2, 2.0], 40, 3
-
-
-@contextmanager
-def threads(count: int) -> Iterator[dict[str, Any]]:
-    yield {"workers": count}
+PROBLEM = qcs.Problem(qcs.lloyd_max(3), qcs.SparseGaussian(rho=0.15), delta=0.75)
+TRIALS = {768: 200, 2048: 40, 4096: 12}  # by n
+ROUNDS = 2
 
 
-@contextmanager
-def dask(count: int) -> Iterator[dict[str, Any]]:
-    from distributed import LocalCluster
+def main():
+    from distributed import Client, LocalCluster
 
-    quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    print("\n### workers\n\n| Workers | n | One, trials/s | Two, trials/s | Ratio |")
+    print("|---|--:|--:|--:|--:|")
+    _rows("Local threads", {"workers": 1}, {"workers": 2})
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(
-            n_workers=count, threads_per_worker=1, host="127.0.0.1", scheduler_kwargs=quiet
+            n_workers=2, threads_per_worker=1, scheduler_kwargs={"dashboard": False}, **loopback
         ) as cluster,
-        connect(cluster.scheduler_address) as executor,
+        Client(cluster) as client,
     ):
-        yield {"executor": executor}
+        one, two = client.get_executor(workers=[min(client.nthreads())]), client.get_executor()
+        _rows("Dask processes", {"executor": one}, {"executor": two})
 
 
-def throughput(**options: Any) -> float:
-    """The best of a few runs, after one that loads the kernels in every worker."""
-    problem = qcs.Problem(qcs.lloyd_max(bits=3), qcs.SparseGaussian(rho=0.15), delta=0.75)
-    qcs.simulate(problem, N, LAMS, 8, **options)
-    seconds = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        qcs.simulate(problem, N, LAMS, TRIALS, **options)
-        seconds.append(time.perf_counter() - start)
-    return TRIALS / min(seconds)
+def _rows(label, *settings):
+    """The best of a few rounds, in which one worker and two take turns."""
+    for n, trials in TRIALS.items():
+        run = partial(qcs.simulate, PROBLEM, n, 1.2)
+        run(4, **settings[-1])  # each worker loads its kernels
+        rounds = [[_seconds(run, trials, each) for each in settings] for _ in range(ROUNDS)]
+        one, two = (trials / min(times) for times in zip(*rounds, strict=True))
+        print(f"| {label} | {n} | {one:.1f} | {two:.1f} | {two / one:.2f} |", flush=True)
 
 
-def main() -> None:
-    print(f"Trials per second at n = {N}, with {len(LAMS)} weights each")
-    print(f"{'':16}{'1 worker':>10}{'2 workers':>11}{'ratio':>7}")
-    for name, start in (("local threads", threads), ("Dask processes", dask)):
-        rates = []
-        for count in (1, 2):
-            with start(count) as options:
-                rates.append(throughput(**options))
-        print(f"{name:16}{rates[0]:10.2f}{rates[1]:11.2f}{rates[1] / rates[0]:7.2f}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def _seconds(run, trials, setting):
+    start = time.perf_counter()
+    run(trials, **setting)
+    return time.perf_counter() - start

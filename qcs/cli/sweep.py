@@ -53,4 +53,4 @@ def sweep(
         print(f"and {len(result.rows) - _SHOWN:,} more rows")
     count = page_count(result)
     plots = plot_name(1) + (f" to {plot_name(count)}" if count > 1 else "")
-    print("\n" + shown(f"Wrote {TABLE}, {plots} and {RECORD} in {output}"))
+    print("\n" + shown(f"{TABLE}, {plots} and {RECORD} are in {output}"))

@@ -14,7 +14,6 @@ from qcs.links.base import Link
 from qcs.matrices.ensembles import capacity
 from qcs.priors.base import share_of
 from qcs.problem import Problem
-from qcs.simulation.blas import single_threaded
 from qcs.simulation.trial import Case, Experiment
 from qcs.theory.sampled import Sampling
 
@@ -44,8 +43,7 @@ def plan(requests: Sequence[Request], seed: int) -> list[tuple[Experiment, list[
         n = checks.integer("n", problem.default_size if size is None else size)
         m = share_of(n, problem.delta)
         checks.memory(64 * (m + n), f"a trial at n = {n}, m = {m}")
-        with single_threaded():  # so that a sampled weight has the same last digits anywhere
-            decoder, lams = decoder.tuned(problem, lams, Sampling(n if n <= 2 * _SMALL else None))
+        decoder, lams = decoder.tuned(problem, lams, Sampling(n if n <= 2 * _SMALL else None))
         case = Case(
             problem.link, decoders[_place(decoders, decoder)], lams, tolerance(problem.link, n)
         )

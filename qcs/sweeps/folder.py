@@ -1,5 +1,6 @@
 """A sweep's folder: one plan, and one run at a time."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,6 +38,14 @@ def claimed(folder: Path, wanted: Sweep) -> Iterator[Sweep | None]:
         if (earlier := _earlier(folder, wanted)) is None:
             write_files({folder / RECORD: wanted.record()})
         yield earlier
+
+
+def restore(path: Path, data: bytes) -> None:
+    """Write a file that is missing or cut short. One that has been edited stays as it is."""
+    if not path.exists() or data.startswith(path.read_bytes()):
+        write_files({path: data})
+    else:
+        logging.getLogger("qcs").warning("qcs: kept %s, which differs; delete it to renew it", path)
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from qcs.sweeps.plan import AXES, Plan, names_file
 
 MAX_POINTS = 100_000
 _FAULTS = {"gain": 1.0, "dither": 0.0, "bit_error_rate": 0.0, "code": "natural"}  # when absent
+_IMPLIED = {"prior": "gaussian", "rho": 0.15, "block_size": 3, "basis": "identity", "kappa": 5.0}
 _LINK = ("quantizer", "bits", "levels", "scale", "noise", *_FAULTS, "twin")
 _PRIOR = ("prior", "rho", "block_size", "signal", "variable", "column", "basis")
 _DECODER = ("decoder", "regularizer", "block_size", "kappa", "estimate")
@@ -165,8 +166,7 @@ def _effective(point: Point, plan: Plan) -> Point:
     name, signal = point["quantizer"], "signal" in point
     design = name in catalog.DESIGNS and "quantizer" not in own
     weighted = catalog.decoder_named(point["decoder"]).weighted
-    defaults = {"prior": "gaussian", "rho": 0.15, "block_size": 3, "basis": "identity"}
-    defaults |= {"kappa": 5.0} | ({} if "levels" in point else {"bits": 3})
+    defaults = _IMPLIED | ({} if "levels" in point else {"bits": 3})
     defaults |= {"regularizer": "tv"} if point.get("basis", "").lower() == "tv" else {}
     point = defaults | point
     grouped = weighted and point.get("regularizer") == "group"
@@ -175,6 +175,7 @@ def _effective(point: Point, plan: Plan) -> Point:
         **dict.fromkeys(("variable", "column", "basis"), signal),
         **dict.fromkeys(("regularizer", "lam"), weighted),
         **dict.fromkeys(("kappa", "estimate"), point["decoder"] == "sr3"),
+        "code": any(plan.axes.get("bit_error_rate", ())),
         "prior": not signal,
         "rho": not signal and "prior" not in own,
         "block_size": grouped or (point["prior"] == "block" and not signal),

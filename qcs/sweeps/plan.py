@@ -1,8 +1,10 @@
 """Reading a sweep's plan: its keys, their defaults, and the form in which plans are compared."""
 
+import datetime
 import difflib
 import os
 import tomllib
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -92,7 +94,14 @@ AXES: dict[str, tuple[Reader, Any]] = {
 }
 _COUNTS = {"trials": 20, "seed": 0}
 _TAKE_OBJECTS = ("quantizer", "prior", "regularizer")
-_ALIASES = {"lambda": "lam", "λ": "lam", "δ": "delta", "ρ": "rho", "κ": "kappa"}
+_ALIASES = {
+    "lambda": "lam",
+    "λ": "lam",
+    "δ": "delta",
+    "ρ": "rho",
+    "κ": "kappa",
+    "matrices": "matrix",
+}
 
 
 @dataclass(frozen=True)
@@ -119,8 +128,10 @@ def read_plan(source: PlanLike) -> Plan:
         raise ValueError(f"plan must be the path of a TOML file or a mapping, got {source!r}")
     path = Path(source)
     try:
-        return _plan(tomllib.loads(path.read_text("utf-8-sig")), path.parent)
-    except ValueError as error:
+        if not (entries := tomllib.loads(path.read_text("utf-8-sig"))):
+            raise ValueError("the plan is empty; give it keys, such as bits = [1, 2, 3]")
+        return _plan(entries, path.parent)
+    except (ValueError, OverflowError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from None
 
 
@@ -137,6 +148,8 @@ def _plan(entries: Mapping[str, Any], home: Path) -> Plan:
             raise ValueError(f"{key} is given twice")
         if isinstance(value, Mapping) and key not in _TAKE_OBJECTS:
             raise ValueError(f"a plan has no sections, got [{spelling}]; put its keys at the top")
+        if key in ("workers", "scheduler", "output"):
+            raise ValueError(f"{key} is no part of a plan; give it to the command, as --{key}")
         if key not in AXES and key not in _COUNTS:
             raise ValueError(f"unknown key {spelling!r}; {_suggestion(key, [*AXES, *_COUNTS])}")
         given[key] = value
@@ -158,19 +171,21 @@ def _axis(key: str, value: Any, objects: dict[tuple[str, str], Any]) -> list[Any
             values.append(AXES[key][0](key, item))
             continue
         for name, own in (item if isinstance(item, Mapping) else {_name(item): item}).items():
-            if _is_data(own):
+            if _is_data(own) or isinstance(own, Mapping):
                 raise ValueError(f"{key} must be a name or a list of names, got the table {item}")
             objects[key, str(name)] = own
             values.append(str(name))
     if not values:
         raise ValueError(f"{key} is an empty list")
     if len(set(values)) < len(values):
-        raise ValueError(f"{key} lists {next(v for v in values if values.count(v) > 1)!r} twice")
+        repeated = Counter(values).most_common(1)[0][0]
+        hint = "; name your objects, as {name: object}" * ((key, repeated) in objects)
+        raise ValueError(f"{key} lists {repeated!r} twice{hint}")
     return values
 
 
 def _is_data(value: Any) -> bool:
-    return isinstance(value, str | os.PathLike | int | float | list)
+    return isinstance(value, str | os.PathLike | int | float | list | datetime.date | datetime.time)
 
 
 def _name(own: Any) -> str:

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ from matplotlib.figure import Figure
 from qcs.figures import style
 from qcs.figures.curves import plot_curves
 from qcs.simulation.curves import Curve
+from qcs.sweeps.plan import AXES
 from qcs.sweeps.result import Row, Sweep
 
 _SERIES, _PANELS, _COLUMNS = len(style.COLOURS), 9, 3
+_SPAN = 30  # the ratio of values beyond which the x axis is logarithmic
 _NUMERIC = (
     "lam",
     "bits",
@@ -30,7 +33,7 @@ _NUMERIC = (
     "scale",
     "block_size",
 )
-_NAMED = ("quantizer", "decoder", "prior", "signal", "regularizer")  # whose values need no key
+_NAMED = ("quantizer", "decoder", "signal", "regularizer")  # whose values need no key
 _SYMBOLS = {"lam": "λ", "delta": "δ", "rho": "ρ", "kappa": "κ"}
 Setting = tuple[tuple[str, Any], ...]
 
@@ -44,26 +47,32 @@ def pages(sweep: Sweep) -> Iterator[Figure]:
     """Figures that together show every point."""
     x = _across(sweep)
     panels = _panels(sweep, x)
-    fixed = [key for key in sweep.plan if key not in (x, "seed", *sweep.varied)]
-    heading = _label([(key, np.ravel(sweep.plan[key])[0]) for key in fixed])
-    errors = [row[key] for row in sweep.rows for key in ("predicted", "simulated")]
-    errors = [error for error in errors if error and error < math.inf]
-    log = bool(errors) and max(errors) > 30 * min(errors)  # one kind of scale for every panel
+    heading = _label(_fixed(sweep, x))
+    key = "lines: predicted" + "; markers: simulated ± s.e." * bool(sweep.plan["trials"])
     for start in range(0, len(panels), _PANELS):
         shown = panels[start : start + _PANELS]
         columns = 2 if len(shown) == 4 else min(len(shown), _COLUMNS)
         rows = math.ceil(len(shown) / columns)
+        errors = np.concatenate([(c.predicted, c.simulated) for _, p in shown for c in p], None)
+        errors = errors[np.isfinite(errors) & (errors > 0)]
+        log = bool(errors.size and errors.max() > 10 * errors.min())
         with style.styled():
             figure = Figure((style.SIZE[0] * columns, (style.SIZE[1] + 0.4) * rows + 0.5))
-            key = "lines: predicted; markers: simulated ± s.e."
             figure.suptitle(f"{_wrapped(heading, 68 * columns)}\n{key}")
             for index, (title, curves) in enumerate(shown, 1):
-                ax = plot_curves(curves, figure.add_subplot(rows, columns, index), log=log)
-                _finish(ax, title, x, sweep.plan[x])
-            lows, highs = zip(*(ax.get_ylim() for ax in figure.axes), strict=True)
+                _draw(figure.add_subplot(rows, columns, index), title, curves, sweep.plan[x], log)
+            limits = [limit for ax in figure.axes for limit in ax.get_ylim()]
             for ax in figure.axes:
-                ax.set_ylim(min(lows), max(highs))
+                ax.set_ylim(min(limits), max(limits))
         yield figure
+
+
+def _fixed(sweep: Sweep, x: str) -> Setting:
+    """The settings that do not vary, the defaults among them."""
+    keys = [key for key in AXES if key in sweep.rows[0] and key not in (x, *sweep.varied)]
+    found = {key: {_asked(row, key) for row in sweep.rows} - {None} for key in keys}
+    single = [(key, values.pop()) for key, values in found.items() if len(values) == 1]
+    return (*single, ("trials", sweep.plan["trials"] or None))
 
 
 def _across(sweep: Sweep) -> str:
@@ -120,19 +129,29 @@ def _curve(label: str, rows: list[Row], x: str, values: list[Any]) -> Curve:
     return Curve(label or "error", x, *table[table[:, 0].argsort()].T)
 
 
-def _finish(ax: Axes, title: str, x: str, values: list[Any]) -> None:
+def _draw(ax: Axes, title: str, curves: list[Curve], values: list[Any], log: bool) -> None:
+    x, places = curves[0].variable, curves[0].x
+    if x not in _NUMERIC:  # series stand side by side over each name
+        shifts = 0.16 * (np.arange(len(curves)) - (len(curves) - 1) / 2)
+        curves = [replace(c, x=c.x + shift) for c, shift in zip(curves, shifts, strict=True)]
+    plot_curves(curves, ax, log=log)
+    ax.set_xlabel(_SYMBOLS.get(x, x) if ax.get_xlabel() == x else ax.get_xlabel())
     if title and (legend := ax.get_legend()):
         legend.set_title(_wrapped(title, 56))
     if x not in _NUMERIC:
         for line in ax.lines:  # names have no values between them
             if line.get_linestyle() != "None":
-                line.set(linestyle="none", marker="_", markersize=22, markeredgewidth=1.4)
+                line.set(linestyle="none", marker="_", markersize=12, markeredgewidth=1.4)
         names = [style.plain(str(value)[-24:]) for value in values]
         slant = {"rotation": 40, "ha": "right"} if sum(map(len, names)) > 40 else {}
         ax.set_xticks(range(len(names)), names, **slant)  # type: ignore[arg-type]
         ax.set_xlim(-0.5, len(names) - 0.5)
-    elif max(numbers := [v for v in values if v != "best"]) > 30 * min(numbers) > 0:
+    elif x == "n" or places[-1] > _SPAN * places[0] > 0:
         ax.set_xscale("log")
+        if places[-1] < _SPAN * places[0]:  # too few powers of ten to read it by
+            ticks = places[:: math.ceil(len(places) / 6)]
+            ax.set_xticks(ticks, [f"{tick:.0f}" for tick in ticks])
+            ax.set_xticks([], minor=True)
 
 
 def _label(setting: Sequence[tuple[str, Any]]) -> str:

@@ -20,7 +20,7 @@ from qcs.simulation.pool import run_trials, worker_count
 from qcs.simulation.result import Simulation
 from qcs.simulation.simulate import Progress
 from qcs.simulation.trial import METRICS, Experiment
-from qcs.sweeps.folder import JOURNAL, TABLE, claimed, inspect, plot_name
+from qcs.sweeps.folder import JOURNAL, TABLE, claimed, inspect, plot_name, restore
 from qcs.sweeps.grid import Grid
 from qcs.sweeps.journal import Journal
 from qcs.sweeps.plan import PlanLike, read_plan
@@ -138,11 +138,12 @@ def _tables(
 
 
 def _published(result: Sweep, folder: Path) -> Sweep:
-    """The record goes first, since it is what marks the other files as this sweep's."""
+    """Write the record first, since it is what marks the other files as this sweep's."""
     from qcs.figures.style import figure_bytes
     from qcs.sweeps.plot import pages
 
-    write_files({folder / RECORD: result.record(), folder / TABLE: csv_bytes(result.rows)})
+    write_files({folder / RECORD: result.record()})
+    restore(folder / TABLE, csv_bytes(result.rows))
     for number, figure in enumerate(pages(result), 1):
-        write_files({folder / plot_name(number): figure_bytes(figure, "png")})
+        restore(folder / plot_name(number), figure_bytes(figure, "png"))
     return result

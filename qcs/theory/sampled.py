@@ -82,13 +82,18 @@ class Sampled(Denoiser):
     def _shrink_at(self, kappa: float, a: float) -> tuple[float, float]:
         v, x = self._denoised(kappa, a)
         taken = (v - x) / (self._mu * kappa)
-        return np.vdot(taken, self._noise) / len(v), np.vdot(taken, taken) / len(v)
+        return _mean_dot(taken, self._noise), _mean_dot(taken, taken)
 
     def _describe_at(self, kappa: float, a: float) -> tuple[float | Array, ...]:
         x = self._denoised(kappa, a)[1]
         penalty = np.mean([self._f.value(row) for row in x]) * self._f.normaliser(self._n)
         return (
-            np.vdot(x, x) / (len(x) * self._mu**2),
+            _mean_dot(x, x) / self._mu**2,
             float(penalty) / (abs(self._mu) * math.sqrt(self._n)),
             *rates(np.array(1 / x.size), x.ravel() != 0, np.sign(abs(self._signals.ravel()))),
         )
+
+
+def _mean_dot(a: Array, b: Array) -> float:
+    """Of the rows. BLAS would give other last digits on another number of threads."""
+    return float(np.einsum("ij,ij->", a, b)) / len(a)

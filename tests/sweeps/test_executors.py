@@ -1,11 +1,14 @@
-"""Threads, processes and a Dask cluster give the numbers of a local run."""
+"""Trials give the same numbers on threads, on processes and on a Dask cluster."""
 
+import json
 import multiprocessing
+import os
 import socket
 import sys
-import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import distributed
 import numpy as np
 import psutil
 import pytest
@@ -13,151 +16,166 @@ import threadpoolctl
 
 import qcs
 from qcs.cli import main
-from qcs.simulation import cluster
+from qcs.simulation import cluster as connection
 from qcs.simulation.blas import single_threaded
-from qcs.sweeps import plot
-from qcs.sweeps.result import load_sweep
 
-PROBLEM = qcs.Problem(qcs.lloyd_max(bits=2), qcs.SparseGaussian(0.1), 0.75)
-
-
-@pytest.fixture(autouse=True)
-def _no_plots(monkeypatch):
-    monkeypatch.setattr(plot, "pages", lambda _: [])
-
-
-def started(workers):
-    distributed = pytest.importorskip("distributed")
-    return distributed.LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        silence_logs=50,
-    )
+PROBLEM = qcs.Problem(qcs.lloyd_max(2), qcs.SparseGaussian(0.1), 0.75)
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": "127.0.0.1:0",
+    "scheduler_kwargs": {"dashboard": False},
+    "threads_per_worker": 1,
+}
 
 
 @pytest.fixture(scope="module")
-def dask():
-    with started(2) as running:
-        yield running
+def client():
+    with (
+        distributed.LocalCluster(n_workers=2, processes=True, **LOOPBACK) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
 
 
 @pytest.fixture(params=["threads", "fork", "spawn", "dask"])
 def executor(request):
     if request.param == "dask":
-        made = cluster.connect(request.getfixturevalue("dask").scheduler_address)
+        pool = request.getfixturevalue("client").get_executor()
     elif request.param == "threads":
-        made = ThreadPoolExecutor(3)
+        pool = ThreadPoolExecutor(2)
     elif request.param in multiprocessing.get_all_start_methods():
-        made = ProcessPoolExecutor(1, multiprocessing.get_context(request.param))
+        pool = ProcessPoolExecutor(1, multiprocessing.get_context(request.param))
     else:
-        pytest.skip(f"this system has no {request.param}")
-    with made as running:
-        yield running
+        pytest.skip(f"this system cannot {request.param}")
+    with pool:
+        yield pool
 
 
-def test_any_executor_runs_a_users_own_objects(executor, tmp_path):
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    """A plan of objects that plain pickle cannot carry, and its rows from a local run."""
+
     class Spikes(qcs.Prior):
         def draw(self, n, rng):
-            return (rng.permutation(n) < 4) * 1.0
+            return rng.permutation(np.arange(n) < 4) * rng.uniform(1, 2, n)
 
-    class Soft:
+    class PositiveSum(qcs.Regularizer):
         def value(self, x):
-            return abs(x).sum()
+            return x.sum() if x.min() >= 0 else np.inf
 
         def prox(self, v, step):
-            return np.sign(v) * np.maximum(abs(v) - step, 0)
+            return np.maximum(v - step, 0)
 
-    class Stuck(qcs.Decoder):
+    plan = {
+        "quantizer": {"soft": lambda u: np.tanh(u)},
+        "prior": Spikes(),
+        "regularizer": PositiveSum(),
+        "lam": 1.2,
+        "n": 48,
+        "trials": 3,
+    }
+    return plan, qcs.sweep(plan, tmp_path_factory.mktemp("local"), workers=1).rows
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_any_executor_gives_the_local_numbers_and_passes_failures_on(executor, own, tmp_path):
+    plan, rows = own
+    assert qcs.sweep(plan, tmp_path, executor=executor).rows == rows
+
+    class Stuck(qcs.SqrtLasso):
         def solver(self, A, prior):
-            raise qcs.ConvergenceError("stuck", "so far")
+            def fail(*_):
+                raise qcs.ConvergenceError("stuck", "partial")
 
-    link = qcs.CustomLink(lambda u: np.tanh(2 * u))
-    problem, decoder = qcs.Problem(link, Spikes(), 1.5), qcs.SqrtLasso(Soft())
-    local = qcs.simulate(problem, 30, 1.5, 3, decoder=decoder, workers=1)
-    remote = qcs.simulate(problem, 30, 1.5, 3, decoder=decoder, executor=executor)
-    np.testing.assert_array_equal(remote.errors, local.errors)
-    plan = {"quantizer": link, "prior": Spikes(), "regularizer": Soft(), "delta": 1.5, "lam": 1.5}
-    plan |= {"n": 30, "trials": 3, "matrix": "gaussian"}
-    assert qcs.sweep(plan, tmp_path, executor=executor).rows[0]["simulated"] == local.error
-    with pytest.raises(qcs.ConvergenceError, match="stuck") as caught:
-        qcs.simulate(PROBLEM, 30, 1, 1, decoder=Stuck(), executor=executor)
-    assert caught.value.result == "so far"
+            return fail
+
+    with pytest.raises(qcs.ConvergenceError, match=r"of seed 0: stuck") as failure:
+        qcs.simulate(PROBLEM, 64, 1, 4, decoder=Stuck(), executor=executor)
+    assert failure.value.result == "partial"
+    there = qcs.simulate(PROBLEM, 64, [1, 2], 4, executor=executor)
+    assert np.array_equal(there.errors, qcs.simulate(PROBLEM, 64, [1, 2], 4, workers=1).errors)
 
 
-def test_the_commands_take_a_scheduler(dask, tmp_path, capsys):
-    plan, remote = tmp_path / "plan.toml", ["--scheduler", dask.scheduler_address]
-    plan.write_text('bits = [1, 3]\ndecoder = ["lasso", "sr3"]\nn = 60\ntrials = 4')
-    before = dask.scheduler.n_tasks
-    assert main(["sweep", str(plan), "-o", str(tmp_path / "remote"), *remote]) == 0
-    assert dask.scheduler.n_tasks == before + 4
-    assert load_sweep(tmp_path / "remote") == qcs.sweep(plan, tmp_path / "local")
-    capsys.readouterr()
-    simulate = ["simulate", "--n", "60", "--trials", "4", "--json"]
-    assert main(simulate) == 0
-    local = capsys.readouterr().out
-    assert main([*simulate, *remote]) == 0
-    assert capsys.readouterr().out == local
+def test_the_commands_use_a_scheduler(client, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own.py").write_text("import numpy\ndef soft(u):\n    return numpy.tanh(u)\n")
+    (tmp_path / "plan.toml").write_text("bits = [1, 2]\nn = 64\ntrials = 3")
+
+    def printed(command):
+        assert main([*command.split(), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    def tasks():
+        return client.cluster.scheduler.n_tasks
+
+    remote, before = f"--scheduler {client.scheduler.address}", tasks()
+    assert printed(f"sweep plan.toml -o there {remote}") == printed("sweep plan.toml -o here")
+    simulate = "simulate own.py:soft --n 64 --trials 3"
+    assert printed(f"{simulate} {remote}") == printed(simulate)
+    assert tasks() == before + 6
 
 
-def test_a_killed_worker_changes_nothing(dask, tmp_path):
-    plan, unfinished = {"bits": [1, 2], "lam": [0.5, 1], "n": 300, "trials": 40}, []
-    victim = psutil.Process(next(iter(dask.workers.values())).pid)
+def test_a_worker_with_another_qcs_is_refused(client, monkeypatch):
+    class Local:
+        @staticmethod
+        def version(_, here=os.getpid()):  # noqa: B008
+            return "2" if os.getpid() == here else "1"
 
-    def kill(done, total):
-        if done == 3:
-            victim.kill()
-            unfinished.append(total - done)
-
-    with cluster.connect(dask.scheduler_address) as executor:
-        remote = qcs.sweep(plan, tmp_path / "remote", executor=executor, progress=kill)
-    assert unfinished == [37]
-    assert not victim.is_running() or victim.status() == psutil.STATUS_ZOMBIE
-    assert remote == qcs.sweep(plan, tmp_path / "local")
+    monkeypatch.setattr(connection, "metadata", Local)
+    with pytest.raises(ValueError, match="has qcs 1; install qcs-toolkit==2"):
+        connection.connect(client.scheduler.address).__enter__()
 
 
-def test_a_lost_scheduler_is_an_error(caplog):
-    with started(0) as empty:
+def test_a_worker_killed_in_a_trial_changes_no_number(client, tmp_path):
+    marker, workers = tmp_path / "killed", set(client.run(os.getpid).values())
 
-        def run():
-            with cluster.connect(empty.scheduler_address) as executor:
-                threading.Timer(0.3, empty.close).start()
-                qcs.simulate(PROBLEM, 30, 1, 3, executor=executor)
+    class Fatal(qcs.SparseGaussian):
+        def sample(self, n, rng):
+            if os.getpid() == min(workers) and (tmp_path / "there/trials.log").exists():
+                marker.touch()
+                psutil.Process().kill()
+            time.sleep(0.02 * (os.getpid() in workers))  # so that both workers get a share
+            return super().sample(n, rng)
 
-        with pytest.raises(ConnectionError, match="lost the Dask scheduler"):
-            run()
-    assert "waiting for a worker" in caplog.text
+    plan = {"prior": Fatal(0.1), "lam": 1, "n": 48, "trials": 24}
+    there = qcs.sweep(plan, tmp_path / "there", executor=client.get_executor())
+    assert marker.exists()
+    assert there == qcs.sweep(plan, tmp_path / "here")
 
 
-def test_an_unreachable_scheduler_is_one_line(capsys, monkeypatch):
-    pytest.importorskip("distributed")
-    monkeypatch.setattr(cluster, "_PATIENCE", 0.3)
-    with socket.socket() as silent:
-        silent.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+@pytest.mark.parametrize("listens", [False, True], ids=["closed", "silent"])
+def test_a_scheduler_that_does_not_answer_is_one_line(listens, monkeypatch, capfd):
+    monkeypatch.setattr(connection, "_PATIENCE", 0.3)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        if listens:
+            ours.listen()
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         assert main(["simulate", "--scheduler", address]) == 2
-    assert capsys.readouterr().err == f"qcs: error: no Dask scheduler answers at {address}\n"
+    assert capfd.readouterr().err == f"qcs: error: no Dask scheduler answers at {address}\n"
 
 
-def test_a_missing_extra_is_named(monkeypatch):
+def test_a_missing_extra_is_one_line(monkeypatch, tmp_path, capsys):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(ValueError, match=r"qcs-toolkit\[cluster\]"), cluster.connect("unused"):
-        pass
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "plan.toml").write_text("bits = 1")
+    assert main(["sweep", "plan.toml", "--scheduler", "unused"]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "cluster extra" in line
+    assert not (tmp_path / "results").exists()
 
 
-def test_the_blas_limit_is_lifted_by_its_last_user():
+def test_blas_gets_its_threads_back_when_the_last_trial_ends():
     def threads():
-        pools = threadpoolctl.threadpool_info()
-        return {pool["num_threads"] for pool in pools if pool["user_api"] == "blas"}
+        return {
+            p["num_threads"] for p in threadpoolctl.threadpool_info() if p["user_api"] == "blas"
+        }
 
-    import scipy.linalg  # noqa: F401
-
+    first, second = single_threaded(), single_threaded()
     with threadpoolctl.threadpool_limits(2, "blas"):
         before = threads()
-        with single_threaded():
-            with single_threaded():
-                pass
-            assert threads() <= {1}
+        first.__enter__()
+        with second:
+            first.__exit__(None, None, None)
+            assert threads() == {1}
         assert threads() == before

@@ -1,172 +1,119 @@
-"""What a plan means, and what is refused before any work."""
+"""What a plan may say, and what counts as the same plan."""
 
-import csv
-import itertools
-import math
-from pathlib import Path
+import dataclasses
+import re
 
 import numpy as np
 import pytest
 
 import qcs
-from qcs.cli import main
-from qcs.sweeps import plot
+from qcs.cli import main, options, running
 from qcs.sweeps.grid import Grid
 from qcs.sweeps.plan import AXES, read_plan
-from qcs.sweeps.result import load_sweep
 
-ROOT = Path(__file__).parents[2]
-pages = plot.pages
-
-
-@pytest.fixture(autouse=True)
-def _no_plots(monkeypatch):
-    monkeypatch.setattr(plot, "pages", lambda _: [])
-
-
-def test_every_row_equals_predict_and_simulate(tmp_path):
-    plan = {"quantizer": ["lloyd-max", "uniform"], "bits": [2, 3], "delta": [0.6, 1.2], "n": 60}
-    plan |= {"decoder": ["lasso", "sr3"], "rho": 0.1, "trials": 3, "seed": 4}
-    rows = qcs.sweep(plan, tmp_path).rows
-    designs, decoders = (qcs.lloyd_max, qcs.uniform), (qcs.SqrtLasso(), qcs.SR3())
-    points = itertools.product(designs, (2, 3), (0.6, 1.2), decoders)
-    for row, (design, bits, delta, decoder) in zip(rows, points, strict=True):
-        problem = qcs.Problem(design(bits=bits), qcs.SparseGaussian(0.1), delta)
-        run = qcs.simulate(problem, 60, trials=3, seed=4, decoder=decoder)
-        assert (row["simulated"], row["stderr"], row["lam"]) == (run.error, run.stderr, run.lam)
-        assert row["predicted"] == pytest.approx(qcs.predict(problem, decoder=decoder).error)
-    with (tmp_path / "results.csv").open() as file:
-        table = list(csv.DictReader(file))
-    assert [float(line["simulated"]) for line in table] == [row["simulated"] for row in rows]
-    assert load_sweep(tmp_path).rows == rows
-
-
-def test_weights_may_be_listed_beside_the_best(tmp_path):
-    plan = {"quantizer": "sign", "noise": 0.3, "lam": [2, "best", 0.5], "n": 60, "trials": 9}
-    best, *given = qcs.sweep(plan, tmp_path).rows
-    problem = qcs.Problem(qcs.Sign(0.3), qcs.SparseGaussian(0.15), 0.75)
-    assert (best["tuned"], best["lam"]) == ("lam", pytest.approx(qcs.predict(problem).lam))
-    run = qcs.simulate(problem, 60, [2, 0.5], 9)
-    assert [row["simulated"] for row in given] == run.error.tolist()
-
-
-def test_the_best_coupling_is_chosen_for_each_weight(tmp_path):
-    plan = {"decoder": "sr3", "kappa": "best", "lam": [0.05, 0.2], "trials": 0}
-    problem = qcs.Problem(qcs.lloyd_max(bits=3), qcs.SparseGaussian(0.15), 0.75)
-    for row, lam in zip(qcs.sweep(plan, tmp_path).rows, plan["lam"], strict=True):
-        assert row["kappa"] == pytest.approx(qcs.predict(problem, lam, qcs.SR3("best")).kappa)
-        assert row["simulated"] is None
+MISTAKES = {
+    "# nothing": "the plan is empty",
+    "bitz = [1, 2]": "unknown key 'bitz'; did you mean 'bits'?",
+    "lambda = 1": "did you mean 'lam'?",
+    "matrices = ['dct']": "did you mean 'matrix'?",
+    "quantizer = ['uniform', 'loyd-max']": "did you mean 'lloyd-max'?",
+    "decoder = ['lasso', 'gmap']": "did you mean 'gamp'?",
+    "matrix = 'toeplitz'": "choose from gaussian",
+    "lam = [1, 'bets']": "lam must be a number or \"best\", got 'bets'",
+    "bits = [1, 17]": "bits must be an integer from 1 to 16, got 17",
+    "bits = true": "got True",
+    "bits = [[1, 2]]": "got [1, 2]",
+    "bits = [2, 2]": "bits lists 2 twice",
+    "bits = []": "bits is an empty list",
+    "bits = 2\nlevels = 5": "levels",
+    "delta = [0.5, nan]": "delta must be finite",
+    "delta = 1" + "0" * 400: "too large",
+    "rho = [0.1, 1.5]": "at most 1, got 1.5",
+    "seed = [1, 2]": "seed must be an integer",
+    "trials = -1": "trials must be an integer",
+    "trials = 10_000_000_000_000": "GB of memory",
+    "n = [64, 10_000_000_000_000]": "at n = 10000000000000",
+    "[grid]\nbits = 1": "a plan has no sections",
+    "[quantizer.mine]\nbits = 1": "quantizer must be a name",
+    "prior = 2024-01-01": "prior must be text",
+    "bits = [1, 2": "plan.toml: Unclosed array",
+    "block-size = 2\nblock_size = 2": "block_size is given twice",
+    "workers = 2": "as --workers",
+    "kappa = 2": "kappa has no effect",
+    "code = 'gray'": "code has no effect",
+    "quantizer = 'sign'\nbits = 2": "bits has no effect",
+    "quantizer = ['uniform', 'sign']\ngain = 2": "at quantizer = sign: sign does not take gain",
+    "regularizer = ['l1', 'l0']": "convex",
+    "matrix = 'hadamard'\nn = [64, 100]": "at n = 100",
+    "quantizer = 'absent.json'": "absent.json: No such file",
+    "quantizer = 'own.py:link'": "a plan runs no Python file",
+    "prior = 'own.py:prior'": "a plan runs no Python file",
+    "regularizer = 'own.py:penalty'": "a plan runs no Python file",
+    f"n = {list(range(1, 401))}\ndelta = {list(range(1, 401))}": "100,000 points, got 160,000",
+}
 
 
-def test_a_point_without_a_theory_is_simulated(tmp_path):
-    plan = {"prior": "block", "matrix": ["gaussian", "dct"], "lam": 2, "n": 60, "trials": 2}
-    with_theory, without = qcs.sweep(plan, tmp_path).rows
-    assert with_theory["predicted"] > 0
-    assert without["predicted"] is None
-    assert 0 < without["simulated"] < 1
-
-
-def test_an_infinite_prediction_survives_the_record(tmp_path):
-    qcs.sweep({"decoder": "least-squares", "delta": 1, "trials": 0}, tmp_path)
-    assert load_sweep(tmp_path).rows[0]["predicted"] == math.inf
-
-
-def test_keys_without_effect_make_no_duplicate_points():
-    plan = {"quantizer": ["sign", "uniform"], "bits": [2, 3], "kappa": [1, 5]}
-    grid = Grid(read_plan(plan | {"decoder": ["least-squares", "sr3"]}))
-    assert len(grid.points) == (1 + 2) * (1 + 2)
-
-
-def test_draws_factorisations_and_paths_are_shared(tmp_path, monkeypatch):
-    calls, original = [], qcs.SR3.solver
-
-    def counted(self, A, prior):
-        calls.append("factor")
-        solve = original(self, A, prior)
-        return lambda data, lams: calls.append("path") or solve(data, lams)
-
-    monkeypatch.setattr(qcs.SR3, "solver", counted)
-    np.save(tmp_path / "x.npy", qcs.SparseGaussian(0.1).sample(40, 0))
-    plan = {"signal": tmp_path / "x.npy", "bits": [1, 2, 3], "decoder": "sr3", "lam": [0.1, 0.3]}
-    assert len(qcs.sweep(plan | {"trials": 2}, tmp_path / "out").rows) == 6
-    assert (calls.count("factor"), calls.count("path")) == (2, 6)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("detla = 0.5", "unknown key 'detla'; did you mean 'delta'"),
-        ("lambda = 1", "did you mean 'lam'"),
-        ('quantizer = ["uniform", "loyd-max"]', "'loyd-max'; did you mean 'lloyd-max'"),
-        ('decoder = ["lasso", "sr4"]', "did you mean 'sr3'"),
-        ('matrix = "hadamrd"', "did you mean 'hadamard'"),
-        ('lam = "bset"', 'a number or "best"'),
-        ("bits = [1, 17]", "bits must be an integer from 1 to 16, got 17"),
-        ("bits = 2\nlevels = 4", "either bits or levels"),
-        ("bits = []", "empty"),
-        ("delta = [1, 1.0]", "twice"),
-        ("delta = nan", "finite"),
-        ("trials = [1, 2]", "trials must be an integer"),
-        ("[grid]\nbits = 2", "no sections"),
-        ("[quantizer]\nbits = 2", "got the table"),
-        ("bits = [1, 2", "plan.toml"),
-        ("kappa = 2", "kappa has no effect"),
-        ('matrix = "dct"\ndelta = [0.5, 2]', "at delta = 2.0: delta must be at most 1"),
-        ('prior = "block"\nn = [30, 31]', "at n = 31: n must be a multiple"),
-        ('quantizer = "sign"\ndither = 1', "does not take dither"),
-        ('regularizer = "l0"', "give lam"),
-        ('quantizer = "mine.py:link"', "runs no Python file"),
-        ('signal = "absent.npy"', "absent.npy: No such file"),
-        ("n = 10_000_000_000_000", "memory"),
-        ("trials = 10_000_000_000_000", "memory"),
-        (f"n = {list(range(1, 400))}\ndelta = {list(range(1, 400))}", "100,000 points"),
-    ],
-    ids=lambda text: text[:24],
-)
-def test_a_mistake_is_named_before_a_folder_is_made(tmp_path, capsys, text, message):
+@pytest.mark.parametrize("text", MISTAKES, ids=lambda text: text[:30])
+def test_a_mistake_is_named_in_one_line_before_anything_is_made(text, tmp_path, capsys):
     (tmp_path / "plan.toml").write_text(text)
+    (tmp_path / "own.py").write_text("raise SystemExit('ran')")
     assert main(["sweep", str(tmp_path / "plan.toml"), "-o", str(tmp_path / "out")]) == 2
     (line,) = capsys.readouterr().err.splitlines()
-    assert message in line
+    assert MISTAKES[text] in line
     assert not (tmp_path / "out").exists()
 
 
-def test_the_keys_are_the_options_of_the_command_line():
-    from qcs.cli.options import Converter, Decoding, Picks, Source
-
-    groups = Converter, Decoding, Picks, Source
-    options = {name for group in groups for name in group.__dataclass_fields__}
-    assert set(AXES) == options | {"quantizer", "delta", "lam", "twin", "n"}
-
-
-def test_the_example_is_a_valid_plan():
-    assert len(Grid(read_plan(ROOT / "examples" / "sweep.toml")).points) == 32
-
-
-@pytest.mark.parametrize(
-    "plan",
-    [
-        {},
-        {"quantizer": ["sign", "relu", "linear"], "decoder": ["lasso", "least-squares"]},
-        {"lam": ["best", 0.5, 1, 2], "decoder": ["lasso", "least-squares"]},
-        {"lam": [1, 2], "bits": range(1, 8), "quantizer": ["sign", "uniform"]},
-        {"lam": np.linspace(1, 2, 7), "bits": range(1, 7), "delta": [0.5, 0.6, 0.7, 0.8, 0.9]},
-    ],
-)
-def test_the_plot_shows_every_point_in_small_panels(tmp_path, plan):
-    result = qcs.sweep(plan | {"trials": 0}, tmp_path)
-    figures = list(pages(result))
-    panels = [ax for figure in figures for ax in figure.axes]
-    assert max(len(figure.axes) for figure in figures) <= 9
-    assert max(len(ax.get_legend().get_texts()) for ax in panels) <= 5
-    drawn = {y for ax in panels for line in ax.lines for y in line.get_ydata()}
-    assert drawn == {row["predicted"] for row in result.rows}
-    assert plot.page_count(result) == len(figures)
+def test_the_keys_and_defaults_are_the_command_lines():
+    groups = options.Converter, options.Picks, options.Source, options.Decoding, running.Trials
+    defaults = {field.name: field.default for g in groups for field in dataclasses.fields(g)}
+    assert {*AXES, "trials", "seed"} == {*defaults, "quantizer", "delta", "lam", "twin"}
+    plan = read_plan({})
+    assert (plan.trials, plan.seed) == (defaults["trials"], defaults["seed"])
+    (request,) = Grid(plan).requests
+    link, prior = options.Converter().link("lloyd-max")[1], options.Source().build(options.Picks())
+    assert (request.problem.link, request.problem.prior) == (link, prior)
 
 
-def test_points_that_share_a_deferred_matrix_equal_simulate(tmp_path):
-    rows = qcs.sweep({"bits": [1, 2], "lam": 2, "n": 6000, "trials": 1}, tmp_path).rows
-    for row in rows:
-        problem = qcs.Problem(qcs.lloyd_max(bits=row["bits"]), qcs.SparseGaussian(0.15), 0.75)
-        run = qcs.simulate(problem, 6000, 2, trials=1)
-        assert (row["method"], row["simulated"]) == ("deferred", run.error)
+def test_spelling_comments_and_order_do_not_change_a_plan(tmp_path):
+    (tmp_path / "a.toml").write_text("bits = [1, 2]\ndelta = 1\nbit_error_rate = 0.01\n")
+    (tmp_path / "b.toml").write_bytes(
+        b"\xef\xbb\xbf# mine\r\nbit-error-rate=1e-2\r\ndelta = [1.0] # m/n\r\nlam = 'Best'\r\n"
+        b"decoder = 'sqrt-lasso'\r\nbits = [\r\n 1,\r\n 2,\r\n]\r\nseed = 0"
+    )
+    mapping = {"bits": range(1, 3), "delta": np.ones(1), "bit_error_rate": 0.01}
+    assert read_plan(tmp_path / "a.toml").data == read_plan(tmp_path / "b.toml").data
+    assert read_plan(tmp_path / "a.toml").data == read_plan(mapping).data
+
+
+def test_a_key_makes_points_only_where_it_has_an_effect():
+    plan = {"quantizer": ["uniform", "sign"], "bits": [1, 2], "decoder": ["sr3", "gamp"]}
+    points = Grid(read_plan(plan | {"kappa": [1, 2]})).points
+    assert [(point.get("bits"), point.get("kappa")) for point in points] == [
+        (bits, kappa) for bits in (1, 2, None) for kappa in (1, 2, None)
+    ]
+
+
+def test_files_are_found_beside_the_plan_and_their_contents_count(tmp_path, monkeypatch):
+    home = tmp_path / "study"
+    home.mkdir()
+    monkeypatch.chdir(tmp_path)
+    signal = np.repeat([1.0, 0, 0, 0], 8)
+    np.save(home / "x.npy", signal)
+    qcs.save_quantizer(qcs.uniform(2), home / "adc.json")
+    (home / "plan.toml").write_text("quantizer = 'adc.json'\nsignal = 'x.npy'\ntrials = 2")
+    result = qcs.sweep("study/plan.toml", "out")
+    problem = qcs.Problem(qcs.uniform(2), qcs.Empirical(signal), 0.75)
+    assert result.rows[0]["simulated"] == qcs.simulate(problem, trials=2).error
+    home = home.rename(tmp_path / "moved")
+    assert qcs.sweep("moved/plan.toml", "out") == result
+    np.save(home / "x.npy", signal[::-1])
+    with pytest.raises(ValueError, match=re.escape("x.npy has changed")):
+        qcs.sweep("moved/plan.toml", "out")
+
+
+def test_an_object_that_behaves_differently_is_another_plan(tmp_path):
+    qcs.sweep({"quantizer": {"soft": np.tanh}, "trials": 0}, tmp_path)
+    with pytest.raises(ValueError, match="quantizer soft has changed"):
+        qcs.sweep({"quantizer": {"soft": np.arctan}, "trials": 0}, tmp_path)
+    with pytest.raises(ValueError, match="name your objects"):
+        read_plan({"quantizer": [qcs.uniform(2), qcs.uniform(3)]})
