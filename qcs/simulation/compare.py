@@ -15,9 +15,10 @@ from qcs.links.base import Link
 from qcs.links.linear import Linear
 from qcs.priors.base import Prior
 from qcs.problem import Problem
+from qcs.simulation.batch import Progress
 from qcs.simulation.plan import Request
 from qcs.simulation.result import Simulation, standard_error
-from qcs.simulation.simulate import Progress, simulate_all
+from qcs.simulation.simulate import simulate_all
 from qcs.theory.prediction import Prediction
 
 

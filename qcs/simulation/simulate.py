@@ -1,21 +1,16 @@
 """The way in to simulations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
-from contextlib import closing
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from qcs import checks
 from qcs.decoders.base import Decoder
 from qcs.problem import Problem
-from qcs.simulation.plan import Request, plan
-from qcs.simulation.pool import run_trials, worker_count
+from qcs.simulation.batch import Batch, Progress
+from qcs.simulation.plan import Request
 from qcs.simulation.result import Simulation
-from qcs.simulation.trial import METRICS
-
-Progress = Callable[[int, int], None]
 
 
 def simulate(
@@ -69,26 +64,5 @@ def simulate_all(
     progress: Progress | None = None,
 ) -> list[Simulation]:
     """`simulate` for each request, with the work that they share done once."""
-    trials = checks.integer("trials", trials)
-    planned = plan(requests, seed)
-    experiments = [experiment for experiment, _ in planned]
-    columns = sum(case.lams.size for experiment in experiments for case in experiment.cases)
-    checks.memory(24 * trials * len(METRICS) * columns, f"the results of {trials} trials")
-    tables = [
-        [np.empty((trials, len(METRICS), case.lams.size)) for case in experiment.cases]
-        for experiment in experiments
-    ]
-    jobs = (((i, t), each, t) for i, each in enumerate(experiments) for t in range(trials))
-    pool = executor or worker_count(workers, max(experiments, key=lambda each: each.bytes))
-    with closing(run_trials(jobs, pool)) as results:
-        for done, ((i, trial), found) in enumerate(results, 1):
-            for table, values in zip(tables[i], found, strict=True):
-                table[trial] = values
-            if progress:
-                progress(done, trials * len(experiments))
-    simulations = {
-        index: Simulation.of(experiment, case, table)
-        for (experiment, indices), rows in zip(planned, tables, strict=True)
-        for index, case, table in zip(indices, experiment.cases, rows, strict=True)
-    }
-    return [simulations[index] for index in range(len(requests))]
+    batch = Batch(requests, checks.integer("trials", trials), seed)
+    return batch.run(executor or batch.worker_count(workers), progress)

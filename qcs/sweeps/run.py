@@ -2,24 +2,14 @@
 
 import os
 import platform
-from collections.abc import Sequence
 from concurrent.futures import Executor
-from contextlib import closing
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
-import numpy as np
-
-from qcs import checks
-from qcs.arrays import Array
 from qcs.io.atomic import write_files
 from qcs.io.reports import csv_bytes
-from qcs.simulation import plan as planning
-from qcs.simulation.pool import run_trials, worker_count
-from qcs.simulation.result import Simulation
-from qcs.simulation.simulate import Progress
-from qcs.simulation.trial import METRICS, Experiment
+from qcs.simulation.batch import Batch, Progress
 from qcs.sweeps.folder import JOURNAL, TABLE, claimed, inspect, plot_name, restore
 from qcs.sweeps.grid import Grid
 from qcs.sweeps.journal import Journal
@@ -79,62 +69,16 @@ def run_grid(
         with claimed(folder, wanted):
             return _published(earlier, folder)
     # Whatever can be refused is refused before the folder is touched.
-    planned = planning.plan(grid.requests, grid.plan.seed)
-    experiments = [experiment for experiment, _ in planned]
-    columns = sum(case.lams.size for experiment in experiments for case in experiment.cases)
-    checks.memory(24 * trials * len(METRICS) * columns, f"the results of {trials} trials")
-    largest = max(experiments, key=lambda each: each.bytes)
-    pool = executor or (worker_count(workers, largest) if trials else 1)
-    places = sorted((at, i, j) for i, (_, own) in enumerate(planned) for j, at in enumerate(own))
-    cases = [experiments[i].cases[j] for _, i, j in places]
-    predictions = list(map(prediction_for, grid.requests, cases))
+    batch = Batch(grid.requests, trials, grid.plan.seed)
+    pool = executor or (batch.worker_count(workers) if trials else 1)
+    predictions = list(map(prediction_for, grid.requests, batch.cases))
     with claimed(folder, wanted):
-        tables = _tables(experiments, trials, Journal(folder / JOURNAL, wanted), pool, progress)
-        runs = [
-            Simulation.of(experiments[i], case, tables[i][j]) if trials else None
-            for case, (_, i, j) in zip(cases, places, strict=True)
-        ]
-        return _published(replace(wanted, rows=rows_of(grid, cases, predictions, runs)), folder)
-
-
-def _tables(
-    experiments: Sequence[Experiment],
-    trials: int,
-    journal: Journal,
-    pool: Executor | int,
-    progress: Progress | None,
-) -> list[list[Array]]:
-    """For each case of each experiment, the table of every trial: read back, or else run."""
-    tables = [
-        [np.empty((trials, len(METRICS), case.lams.size)) for case in experiment.cases]
-        for experiment in experiments
-    ]
-    missing = np.ones((len(experiments), trials), dtype=bool)
-
-    def store(i: int, trial: int, values: Array) -> None:
-        ends = np.cumsum([table[trial].size for table in tables[i]])
-        for table, part in zip(tables[i], np.split(values, ends[:-1]), strict=True):
-            table[trial] = part.reshape(len(METRICS), -1)
-        missing[i, trial] = False
-
-    for saved in journal.read():
-        store(*saved)
-    report, before = progress or (lambda *_: None), missing.size - int(missing.sum())
-    if before:
-        report(before, missing.size)
-    jobs = (
-        ((i, t), each, t)
-        for i, each in enumerate(experiments)
-        for t in range(trials)
-        if missing[i, t]
-    )
-    with closing(run_trials(jobs, pool)) as results:
-        for done, (key, found) in enumerate(results, before + 1):
-            values = np.concatenate(found, axis=None)
-            journal.append(*key, values)
-            store(*key, values)
-            report(done, missing.size)
-    return tables
+        journal = Journal(folder / JOURNAL, wanted)
+        for saved in journal.read():
+            batch.store(*saved)
+        runs = batch.run(pool, progress, journal.append) if trials else [None] * len(batch.cases)
+        rows = rows_of(grid, batch.cases, predictions, runs)
+        return _published(replace(wanted, rows=rows), folder)
 
 
 def _published(result: Sweep, folder: Path) -> Sweep:
