@@ -104,8 +104,8 @@ def signal_bytes(path: FilePath, values: ArrayLike, *, like: SignalFormat | None
             render = media.wav_bytes if suffix == ".wav" else media.png_bytes
             return render(array, SignalFormat(*like or ()))
         if suffix in _SEPARATORS:
-            rows = array.reshape(len(array), -1).tolist()
-            return "".join(_SEPARATORS[suffix].join(map(repr, row)) + "\n" for row in rows).encode()
+            line = _SEPARATORS[suffix].join(["%r"] * (array.size // len(array))) + "\n"
+            return (line * len(array) % tuple(array.ravel().tolist())).encode()
         if suffix == ".mat":
             return matlab_bytes({"x": array.reshape(len(array), -1)})
         file = io.BytesIO()
