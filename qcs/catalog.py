@@ -1,6 +1,6 @@
 """Links, priors and decoders by name, as commands and sweep plans give them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,13 @@ PRIORS = ("gaussian", "ternary", "block", "low-rank", "steps")
 REGULARIZERS = ("l1", "l2", "l0", "group", "nuclear", "tv", "fused")
 DECODERS = ("lasso", "squared-lasso", "constrained-lasso", "least-squares", "sr3", "gamp", "biht")
 
+DEFAULT_BITS = 3
+DEFAULT_BLOCK_SIZE = 3
+DEFAULT_DELTA = 0.75
+DEFAULT_PRIOR = "gaussian"
+DEFAULT_RHO = 0.15
+FAULTS = ("gain", "dither", "subtractive", "bit_error_rate", "code")
+
 
 def link_named(
     name: str, levels: int, *, scale: float | None = None, noise: float = 0.0, **faults: Any
@@ -22,10 +29,10 @@ def link_named(
     """A link and its label: one of `LINKS`, ``design:BITS``, ``clip:LEVEL``, or a table's path.
 
     A design has so many ``levels`` unless its name says otherwise, and is made for the ``noise``.
-    ``faults`` are further arguments of `FrontEnd`.
+    ``faults`` are further arguments of `FrontEnd`. A file that is named like a link is ``./NAME``.
     """
     kind, _, detail = name.lower().partition(":")
-    if kind not in LINKS or Path(name).is_file():
+    if not is_link(name):
         if not (Path(name).suffix or Path(name).exists()):
             raise ValueError(f"quantizer must be a file or one of {', '.join(LINKS)}; got {name!r}")
         label, quantizer = Path(name).name, qcs.load_quantizer(name, scale=scale)
@@ -44,6 +51,27 @@ def link_named(
         noisy = qcs.Sign if kind == "sign" else qcs.Linear
         return kind, qcs.ReLU() if kind == "relu" else noisy(noise / unit)
     return label, qcs.FrontEnd(quantizer, noise=noise, **faults) if noise or faults else quantizer
+
+
+def is_link(name: str) -> bool:
+    """Whether a name is one of `LINKS`, perhaps with a detail. It is then never a file's."""
+    return name.lower().partition(":")[0] in LINKS
+
+
+def faults_among(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the `FAULTS` that differ from an ideal converter's."""
+    given = {key: settings[key] for key in FAULTS if key in settings}
+    return {key: value for key, value in given.items() if value != getattr(qcs.FrontEnd, key)}
+
+
+def signal_prior(path: str | Path, basis: str, n: int | None, **picks: Any) -> Prior:
+    """The coefficients of the signal in a file, which has ``n`` samples if that is given."""
+    values = qcs.read_signal(path, **picks)
+    if n not in (None, values.size):
+        raise ValueError(f"n must be the signal's length, {values.size}; got {n}")
+    if basis.lower() == "tv" and values.ndim > 1:
+        raise ValueError("the tv basis predicts and simulates 1-D signals only; got an image")
+    return qcs.Empirical(qcs.coefficients(values, basis))
 
 
 def prior_named(name: str, rho: float, block_size: int) -> Prior:

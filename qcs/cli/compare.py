@@ -8,8 +8,9 @@ from typing import Any
 
 import qcs
 from qcs import catalog
+from qcs.catalog import DEFAULT_BITS, DEFAULT_DELTA
 from qcs.cli import describe
-from qcs.cli.options import DEFAULT_BITS, Converter, Decoding, Picks, Source
+from qcs.cli.options import Converter, Decoding, Picks, Source
 from qcs.cli.output import Output, shown, table
 from qcs.cli.running import Trials, Workers
 
@@ -29,7 +30,7 @@ _HEADINGS = {
 
 def compare(
     *quantizers: str,
-    delta: float = 0.75,
+    delta: float = DEFAULT_DELTA,
     lam: float | None = None,
     sweep_threshold: int | None = None,
     converter: Converter = Converter(),
@@ -79,7 +80,8 @@ def compare(
 
 def _links(names: Sequence[str], converter: Converter) -> dict[str, qcs.Link]:
     """Each link under its own label. Designs take the size and scale of the first table."""
-    tables = {name: converter.link(name) for name in names if Path(name).is_file()}
+    files = [name for name in names if not catalog.is_link(name) and Path(name).is_file()]
+    tables = {name: converter.link(name) for name in files}
     if len(names) == len(tables) <= 1:
         names = [*catalog.DESIGNS, *names]
     converter.check(*names)

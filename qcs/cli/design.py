@@ -10,8 +10,9 @@ from cyclopts import Parameter
 
 import qcs
 from qcs import checks
+from qcs.catalog import DEFAULT_BITS, faults_among
 from qcs.cli import design_report
-from qcs.cli.options import DEFAULT_BITS, Converter
+from qcs.cli.options import Converter
 from qcs.cli.output import OUTPUT, Output
 
 Kind = Literal["lloyd-max", "uniform", "best-levels", "gain-robust", "entropy-constrained"]
@@ -80,8 +81,7 @@ def design(
     if chosen == "gain-robust":
         gain_range = given["gain_range"] = 6.0 if gain_range is None else gain_range
     quantizer = _designed(chosen, given, converter)
-    faults = (converter.noise, converter.gain, converter.dither, converter.bit_error_rate)
-    front = qcs.FrontEnd(quantizer, *faults, converter.code)
+    front = qcs.FrontEnd(quantizer, converter.noise, **faults_among(vars(converter)))
     data = design_report.figures(chosen, front, name, _worst(front, gain_range))
     contents = {}
     for path in files:

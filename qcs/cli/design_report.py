@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import qcs
+from qcs.catalog import FAULTS
 from qcs.cli.describe import moments
 from qcs.cli.output import facts, table
 from qcs.io.quantizers import quantizer_to_dict
@@ -14,7 +15,7 @@ _OPTIMALITY = {
     "gain-robust": "a local minimum of the worst case",
     "entropy-constrained": "a local minimum at this entropy",
 }
-_FAULTS = ("noise", "gain", "dither", "bit_error_rate")
+_AMOUNTS = ("noise", "gain", "dither", "bit_error_rate")
 _MOST_ROWS, _ROWS_AT_AN_END = 64, 8
 
 
@@ -26,7 +27,7 @@ def figures(
     data = quantizer_to_dict(quantizer, name=name) | {"kind": kind} | _figures(quantizer)
     data |= {"mse": quantizer.mse, "stationarity_residual": quantizer.stationarity_residual}
     if front != qcs.FrontEnd(quantizer):
-        faults = {key: getattr(front, key) for key in (*_FAULTS, "code")}
+        faults = {key: getattr(front, key) for key in ("noise", *FAULTS)}
         data["front_end"] = faults | _figures(front)
     return data | worst | {"probabilities": front.probabilities}
 
@@ -44,8 +45,9 @@ def text(data: dict[str, Any]) -> list[str]:
     }
     blocks = [heading, _cells(data)]
     if front := data.get("front_end"):
-        faults = [key for key in _FAULTS if front[key] != getattr(qcs.FrontEnd, key)]
+        faults = [key for key in _AMOUNTS if front[key] != getattr(qcs.FrontEnd, key)]
         listed = ", ".join(f"{key.replace('_', ' ')} {front[key]:g}" for key in faults)
+        listed = listed.replace("dither", "subtractive dither") if front["subtractive"] else listed
         blocks.append(f"With {listed} (what the decoder sees):\n{facts(_labelled(front))}")
     blocks.append("The quantizer alone:\n" * bool(front) + facts(_labelled(data) | own))
     if "worst_nsr" in data:

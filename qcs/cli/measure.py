@@ -7,6 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import qcs
+from qcs.catalog import DEFAULT_DELTA
 from qcs.cli import describe
 from qcs.cli.options import Converter, Picks
 from qcs.cli.output import Output, facts
@@ -19,7 +20,7 @@ def measure(
     *,
     output: Annotated[Path, Parameter(alias="-o")],
     quantizer: str = "lloyd-max",
-    delta: float = 0.75,
+    delta: float = DEFAULT_DELTA,
     matrix: str | None = None,
     seed: int = 0,
     json: bool = False,

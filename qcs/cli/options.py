@@ -14,9 +14,6 @@ from qcs.design.size import level_count
 from qcs.links.base import Link
 from qcs.priors.base import Prior
 
-DEFAULT_BITS = 3
-BLOCK_SIZE = 3
-
 
 def _split(kind: Any, tokens: Sequence[Token]) -> list[str]:
     words = [word for token in tokens for word in token.value.split(",") if word]
@@ -57,6 +54,8 @@ class Converter:
         The factor by which the true input exceeds --scale.
     dither
         The width of uniform dither, in the same units.
+    subtractive
+        The receiver knows the dither, and subtracts it from the level.
     bit_error_rate
         The chance that each bit of a code flips.
     code
@@ -69,14 +68,15 @@ class Converter:
     noise: float = 0.0
     gain: float = 1.0
     dither: float = 0.0
+    subtractive: bool = False
     bit_error_rate: float = 0.0
     code: Literal["natural", "gray"] = "natural"
 
-    def link(self, name: str, levels: int = 2**DEFAULT_BITS) -> tuple[str, Link]:
+    def link(self, name: str, levels: int = 2**catalog.DEFAULT_BITS) -> tuple[str, Link]:
         """A label and a link. A design has so many ``levels``, unless the options say."""
         if self.bits is not None or self.levels is not None:
             levels = level_count(self.bits, self.levels)
-        faults = self._given("gain", "dither", "bit_error_rate", "code")
+        faults = catalog.faults_among(vars(self))
         if (own := own_object(name)) is None:
             return catalog.link_named(name, levels, scale=self.scale, noise=self.noise, **faults)
         for key in self._given("scale", "noise") | faults:
@@ -92,6 +92,8 @@ class Converter:
                 )
         if self._given("code") and not self.bit_error_rate:
             raise ValueError("--code matters only with a --bit-error-rate")
+        if self.subtractive and not self.dither:
+            raise ValueError("--subtractive matters only with a --dither")
 
     def _given(self, *keys: str) -> dict[str, Any]:
         """Those of the options that differ from their defaults."""
@@ -157,7 +159,7 @@ class Source:
 
     prior: str | None = None
     rho: float | None = None
-    block_size: int = BLOCK_SIZE
+    block_size: int = catalog.DEFAULT_BLOCK_SIZE
     signal: Path | None = None
     basis: str = "identity"
     matrix: str = "gaussian"
@@ -171,18 +173,13 @@ class Source:
             return self._model()
         if self.prior or self.rho is not None:
             raise ValueError("--signal takes the place of --prior and --rho; give one or the other")
-        values = qcs.read_signal(self.signal, variable=picks.variable, column=picks.column)
-        if n not in (None, values.size):
-            raise ValueError(f"--n must be the signal's length, {values.size}; got {n}")
-        if self.basis.lower() == "tv" and values.ndim > 1:
-            raise ValueError("--basis tv predicts and simulates 1-D signals only; got an image")
-        return qcs.Empirical(qcs.coefficients(values, self.basis))
+        return catalog.signal_prior(self.signal, self.basis, n, **vars(picks))
 
     def _model(self) -> Prior:
         own = own_object(self.prior or "")
         if own is None:
-            rho = 0.15 if self.rho is None else self.rho
-            return catalog.prior_named(self.prior or "gaussian", rho, self.block_size)
+            rho = catalog.DEFAULT_RHO if self.rho is None else self.rho
+            return catalog.prior_named(self.prior or catalog.DEFAULT_PRIOR, rho, self.block_size)
         if not isinstance(own, Prior):
             raise ValueError(f"--prior {self.prior} must be a qcs.Prior, got {own!r}")
         if self.rho is not None:
@@ -217,7 +214,7 @@ class Decoding:
         """The decoders asked for, or the ``default`` ones."""
         name = self.regularizer or ("tv" if source.basis.lower() == "tv" else None)
         blocks = "block" in (source.prior or "").lower() or "group" in (name or "").lower()
-        if source.block_size != BLOCK_SIZE and not blocks:
+        if source.block_size != catalog.DEFAULT_BLOCK_SIZE and not blocks:
             raise ValueError("--block-size is for --prior block and --regularizer group")
         penalty, sr3 = None if name is None else own_object(name), self._sr3_arguments()
         if name is not None and penalty is None:

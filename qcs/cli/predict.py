@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import qcs
+from qcs.catalog import DEFAULT_DELTA
 from qcs.cli import describe
 from qcs.cli.options import Converter, Decoding, Numbers, Picks, Source
 from qcs.cli.output import Output, facts, table
@@ -21,7 +22,7 @@ _SADDLE = {"lam": "λ", "alpha": "α", "beta": "β", "tau": "τ", "error": "erro
 def predict(
     quantizer: str = "lloyd-max",
     *,
-    delta: float = 0.75,
+    delta: float = DEFAULT_DELTA,
     lam: Numbers = None,
     twin: bool = False,
     max_min: bool = False,

@@ -9,7 +9,8 @@ from cyclopts import Group, Parameter
 
 import qcs
 from qcs.arrays import Array
-from qcs.cli.options import BLOCK_SIZE, Converter, Decoding, Picks, Source
+from qcs.catalog import DEFAULT_BLOCK_SIZE
+from qcs.cli.options import Converter, Decoding, Picks, Source
 from qcs.cli.output import Output, facts, shown
 from qcs.cli.running import compilation_notice
 from qcs.io.signals import SignalFormat, signal_bytes, signal_format
@@ -40,7 +41,7 @@ def recover(
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     basis: str | None = None,
     lam: float | None = None,
-    block_size: int = BLOCK_SIZE,
+    block_size: int = DEFAULT_BLOCK_SIZE,
     truth: Path | None = None,
     matrix: Annotated[Path | None, _OWN] = None,
     quantizer: Annotated[str | None, _OWN] = None,

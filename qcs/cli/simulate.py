@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import qcs
+from qcs.catalog import DEFAULT_DELTA
 from qcs.cli import describe
 from qcs.cli.options import Converter, Decoding, Numbers, Picks, Source
 from qcs.cli.output import Output, table
@@ -17,7 +18,7 @@ from qcs.cli.single import Subject, chosen_link, one_or_several
 def simulate(
     quantizer: str = "lloyd-max",
     *,
-    delta: float = 0.75,
+    delta: float = DEFAULT_DELTA,
     lam: Numbers = None,
     twin: bool = False,
     converter: Converter = Converter(),

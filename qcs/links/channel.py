@@ -34,13 +34,16 @@ class Channel(NamedTuple):
             link = FrontEnd(Quantizer([0], [-1, 1]), link.noise)
         front = FrontEnd(link) if isinstance(link, Quantizer) else link
         if not isinstance(front, FrontEnd) or front.dither or front.bit_error_rate:
+            got = type(link).__name__
+            if isinstance(link, FrontEnd):
+                got = "one with dither" if link.dither else "one with bit errors"
             raise ValueError(
-                "this decoder needs a quantizer without dither or bit errors, or a linear link; "
-                f"got {type(link).__name__}{' with them' * isinstance(link, FrontEnd)}"
+                "GAMP and BIHT need a quantizer without dither or bit errors, or a linear link; "
+                f"got {got}"
             )
         levels, unit = front.quantizer.levels / front.scale, front.gain * front.scale
         if len(np.unique(levels)) < len(levels):
-            raise ValueError("this decoder tells cells by their levels, which must all differ")
+            raise ValueError("GAMP and BIHT tell cells by their levels, which must all differ")
         edges = np.r_[-_FAR, front.quantizer.thresholds / unit, _FAR]
         return Channel((front.noise / unit) ** 2, edges, levels)
 

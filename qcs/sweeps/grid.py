@@ -10,6 +10,7 @@ import numpy as np
 
 import qcs
 from qcs import catalog, checks
+from qcs.decoders.sr3 import SR3
 from qcs.design.size import level_count
 from qcs.links.base import Link
 from qcs.matrices.ensembles import ENSEMBLES
@@ -21,9 +22,14 @@ from qcs.simulation.plan import Request
 from qcs.sweeps.plan import AXES, Plan, names_file
 
 MAX_POINTS = 100_000
-_FAULTS = {"gain": 1.0, "dither": 0.0, "bit_error_rate": 0.0, "code": "natural"}  # when absent
-_IMPLIED = {"prior": "gaussian", "rho": 0.15, "block_size": 3, "basis": "identity", "kappa": 5.0}
-_LINK = ("quantizer", "bits", "levels", "scale", "noise", *_FAULTS, "twin")
+_IMPLIED = {
+    "prior": catalog.DEFAULT_PRIOR,
+    "rho": catalog.DEFAULT_RHO,
+    "block_size": catalog.DEFAULT_BLOCK_SIZE,
+    "basis": "identity",
+    "kappa": float(SR3.kappa),
+}
+_LINK = ("quantizer", "bits", "levels", "scale", "noise", *catalog.FAULTS, "twin")
 _PRIOR = ("prior", "rho", "block_size", "signal", "variable", "column", "basis")
 _DECODER = ("decoder", "regularizer", "block_size", "kappa", "estimate")
 Point = dict[str, Any]
@@ -52,12 +58,11 @@ class Grid:
                 raise
 
     def _request(self, point: Point) -> Request:
-        link, prior = self._once(self._link, _LINK, point), self._once(self._prior, _PRIOR, point)
+        link = self._once(self._link, _LINK, point)
+        prior = self._once(self._prior, (*_PRIOR, "n") if "signal" in point else _PRIOR, point)
         problem = Problem(link, prior, point["delta"], point["matrix"])
         decoder = self._once(self._decoder, _DECODER, point)
         n = point.get("n", problem.default_size)
-        if "signal" in point and n != prior.default_size:
-            raise ValueError(f"n must be the signal's length, {prior.default_size}; got {n}")
         sized = (*_PRIOR, "regularizer", "matrix", "n")
         self._once(lambda _: self._try_size(point, problem, n), sized, point)
         lam = point.get("lam", "best")
@@ -71,7 +76,7 @@ class Grid:
 
     def _link(self, point: Point) -> Link:
         name = point["quantizer"]
-        faults = {key: point[key] for key, v in _FAULTS.items() if point.get(key, v) != v}
+        faults = catalog.faults_among(point)
         if (link := self.plan.objects.get(("quantizer", name))) is not None:
             if extra := [*faults, *filter(point.get, ("noise", "scale"))]:
                 raise ValueError(f"your own link {name} does not take {extra[0]}")
@@ -93,10 +98,8 @@ class Grid:
     def _prior(self, point: Point) -> Prior:
         if "signal" in point:
             picks = {key: point.get(key) for key in ("variable", "column")}
-            values = qcs.read_signal(self._file(point["signal"]), **picks)
-            if point["basis"].lower() == "tv" and values.ndim > 1:
-                raise ValueError("basis tv serves 1-D signals only; got an image")
-            return qcs.Empirical(qcs.coefficients(values, point["basis"]))
+            path = self._file(point["signal"])
+            return catalog.signal_prior(path, point["basis"], point.get("n"), **picks)
         if (own := self.plan.objects.get(("prior", point["prior"]))) is not None:
             return own  # type: ignore[no-any-return]
         return catalog.prior_named(point["prior"], point["rho"], point.get("block_size", 0))
@@ -166,7 +169,7 @@ def _effective(point: Point, plan: Plan) -> Point:
     name, signal = point["quantizer"], "signal" in point
     design = name in catalog.DESIGNS and "quantizer" not in own
     weighted = catalog.decoder_named(point["decoder"]).weighted
-    defaults = _IMPLIED | ({} if "levels" in point else {"bits": 3})
+    defaults = _IMPLIED | ({} if "levels" in point else {"bits": catalog.DEFAULT_BITS})
     defaults |= {"regularizer": "tv"} if point.get("basis", "").lower() == "tv" else {}
     point = defaults | point
     grouped = weighted and point.get("regularizer") == "group"
@@ -175,6 +178,7 @@ def _effective(point: Point, plan: Plan) -> Point:
         **dict.fromkeys(("variable", "column", "basis"), signal),
         **dict.fromkeys(("regularizer", "lam"), weighted),
         **dict.fromkeys(("kappa", "estimate"), point["decoder"] == "sr3"),
+        "subtractive": any(plan.axes.get("dither", ())),
         "code": any(plan.axes.get("bit_error_rate", ())),
         "prior": not signal,
         "rho": not signal and "prior" not in own,

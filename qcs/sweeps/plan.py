@@ -73,6 +73,7 @@ AXES: dict[str, tuple[Reader, Any]] = {
     "noise": (checks.number, 0.0),
     "gain": (checks.number, None),
     "dither": (checks.number, None),
+    "subtractive": (_flag, None),
     "bit_error_rate": (checks.number, None),
     "code": (_one_of(("natural", "gray")), None),
     "twin": (_flag, None),
@@ -84,7 +85,7 @@ AXES: dict[str, tuple[Reader, Any]] = {
     "column": (_column, None),
     "basis": (_text, None),
     "matrix": (_one_of(ENSEMBLES), "gaussian"),
-    "delta": (partial(checks.number, above=True), 0.75),
+    "delta": (partial(checks.number, above=True), catalog.DEFAULT_DELTA),
     "n": (checks.integer, None),
     "decoder": (_one_of(catalog.DECODERS), "lasso"),
     "regularizer": (_one_of(catalog.REGULARIZERS), None),
@@ -137,8 +138,7 @@ def read_plan(source: PlanLike) -> Plan:
 
 def names_file(quantizer: str) -> bool:
     """Whether a quantizer's name is the path of a table."""
-    kind = quantizer.lower().partition(":")[0]
-    return kind not in catalog.LINKS and bool(Path(quantizer).suffix or "/" in quantizer)
+    return not catalog.is_link(quantizer) and bool(Path(quantizer).suffix or "/" in quantizer)
 
 
 def _plan(entries: Mapping[str, Any], home: Path) -> Plan:

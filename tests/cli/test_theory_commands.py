@@ -186,3 +186,25 @@ def test_compiling_is_announced_once(capsys):
 )
 def test_bad_input_gets_one_line_and_leaves_nothing(command, words):
     assert words in refusal(f"{command} --plot p.png")
+
+
+def test_a_name_wins_over_a_file_of_that_name():
+    before = data("compare uniform --trials 0"), data("predict sign")
+    for name in ("uniform", "sign"):
+        Path(name).write_text("threshold,level\n0.5,-1\ninf,1\n")
+    assert (data("compare uniform --trials 0"), data("predict sign")) == before
+    assert data("predict ./uniform")["nsr"] == qcs.Quantizer([0.5], [-1, 1]).nsr
+
+
+def test_subtractive_dither_is_an_option_and_a_key_of_a_plan():
+    options, link = "--dither 1 --subtractive", qcs.FrontEnd(Q, dither=1, subtractive=True)
+    assert data(f"predict {options}")["nsr"] == link.nsr != qcs.FrontEnd(Q, dither=1).nsr
+    assert data(f"design {options}")["front_end"]["nsr"] == link.nsr
+    assert "subtractive dither 1" in text(f"design {options}")
+    plan = {"dither": 1, "subtractive": [True, False], "trials": 0}
+    first, second = qcs.sweep(plan, "out").rows
+    assert first["nsr"] == link.nsr != second["nsr"]
+    assert "--dither" in refusal("predict --subtractive")
+    np.save("x.npy", np.arange(8.0))
+    for command in ("predict --decoder gamp", "simulate --decoder biht", "measure x.npy -o c.npz"):
+        assert "dither" in refusal(f"{command} {options}")
