@@ -90,6 +90,11 @@ class Norm(Regularizer):
         An upper bound will do, if it is tight when the answer is ``hint``.
         """
 
+    @property
+    def steepness(self) -> float:
+        """About the most that the dual norm can be on a unit vector."""
+        return 1.0
+
     def null_space(self, n: int) -> list[Indices | slice]:
         """Sets of entries that can be shifted together without changing f."""
         return []

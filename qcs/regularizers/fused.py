@@ -37,6 +37,10 @@ class FusedLasso(Norm):
         averaged, kept = _VARIATION.prox_derivative(v, step * self.tv), self.prox(v, step) != 0
         return lambda directions: averaged(directions) * kept
 
+    @property
+    def steepness(self) -> float:
+        return 1 / self.l1
+
     def dual_norm(self, z: Array, hint: float) -> float:
         # z is the sum of a point within ``hint`` of 0 in the dual of tv·TV, and this remainder.
         remainder = _VARIATION.prox(z, hint * self.tv)

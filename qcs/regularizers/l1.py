@@ -44,9 +44,13 @@ class L1(Norm):
 
     def dual_norm(self, z: Array, hint: float) -> float:
         if self.weights is None:
-            return float(abs(z).max())
+            return float(abs(z).max() if len(z) < 2**12 else max(z.max(), -z.min()))
         penalised = self.weights > 0
         return float((abs(z[penalised]) / self.weights[penalised]).max(initial=0))
+
+    @property
+    def steepness(self) -> float:
+        return 1.0 if self.weights is None else self.dual_norm(np.ones(len(self.weights)), 0.0)
 
     def null_space(self, n: int) -> list[Indices | slice]:
         return [] if self.weights is None else list(np.argwhere(self.weights == 0))

@@ -23,7 +23,7 @@ _RESTARTS = 4
 def steer(run: Run, point: Point, patience: float) -> tuple[Point, bool]:
     """Step until the run is done, or too slow. The flag says that it gave way instead."""
     program, f, pace = run.program, run.program.f, Pace(run, patience, 20)
-    curvature, floor, value = 1.5 * program.A.scale**2 or 1.0, math.inf, f.value(point.x)
+    curvature, floor, value = program.A.scale**2 or 1.0, math.inf, f.value(point.x)
     now, heading = np.empty((2, 3, len(point.x)))
     for _ in range(_RESTARTS):
         now[0], now[1], heading[:] = point.x, point.z, 0
@@ -31,7 +31,8 @@ def steer(run: Run, point: Point, patience: float) -> tuple[Point, bool]:
         while True:
             level, floor = continuation(run, point, r, floor)
             x = f.prox(v, level / curvature)
-            new = program.point(x.copy() if x is v else x)
+            residual, z = program.A.misfit(program.y, x := x.copy() if x is v else x)
+            new = Point(x, residual, residual, z)
             rate, change = curvature / (level or 1.0), new.r - r
             # The square-root form's weight follows the residual.
             weight = max(program.loss.level(run.lam, new.r), floor) or 1.0
@@ -46,11 +47,11 @@ def steer(run: Run, point: Point, patience: float) -> tuple[Point, bool]:
                 curvature = max(curvature, a / step if step else 0.0)
                 break
             point, value, first = new, penalty, False
-            if pace.ends(point):
+            if pace.ends(point, curvature * math.sqrt(step)):
                 return point, False
             if not (step and a > (1e-14 * program.y_norm) ** 2):
                 return point, True
-            curvature = math.sqrt(curvature * 1.5 * a / step)
+            curvature = math.sqrt(curvature * a / step)
             a += weight * max(bends[0], 0)
             b = float(change.dot(drift)) + weight * bends[1]
             c = float(drift.dot(drift)) + weight * max(bends[2], 0)

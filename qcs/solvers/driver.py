@@ -43,13 +43,18 @@ class Driver:
         weight = lam if lam > 1e-20 * program.A.scale * self._u_size else self._vanishing(lam)
         run = Run(program, min(weight, HUGE), self._point, self._tol, self._limit)
         with suppress(OutOfIterationsError):
-            # The descent sees for itself whether its start is worth a certificate.
-            if (self._descent and self._point.u is self._point.r) or not run.offer(self._point):
+            if not (self._may_stand(self._point) and run.offer(self._point)):
                 self._stages(run, self._point, left)
             if not (lam or run.done):
                 self._fit_exactly(run)
         self._point = run.best.point
         return run
+
+    def _may_stand(self, point: Point) -> bool:
+        """Whether the answer for the last weight is worth a certificate at the next."""
+        if self._active:
+            return length(point.r) <= 1e-6 * self._program.y_norm
+        return not self._descent or point.u is not point.r  # the descent sees for itself
 
     def _fit_exactly(self, run: Run) -> None:
         """Without a weight any best fit will do, if that of the limit λ → 0⁺ is out of reach."""
@@ -69,8 +74,9 @@ class Driver:
             if point.u is not point.r:
                 point = program.point(point.x, point.r)
             if self._descent:
-                # The active set serves the rest of the path too, so it pays off sooner there.
-                point = self._descent.descend(run, point, 1 / left if isinstance(f, L1) else 0.5)
+                # The active set serves the rest of the path too, so a small one pays off sooner.
+                share = max(1 / left, min(m, n, 4096) / 4096)
+                point = self._descent.descend(run, point, share if isinstance(f, L1) else 0.5)
             if not (run.done or (self._descent and isinstance(f, L1))):
                 point, gave_way = steer(run, point, 150)
                 point = accelerate(run, point, 150) if gave_way else point

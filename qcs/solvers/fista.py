@@ -8,7 +8,7 @@ from qcs.solvers.matrix import length
 from qcs.solvers.program import Point
 from qcs.solvers.run import Pace, Run
 
-_CONTINUATION = 0.2  # the weight stays above this share of the largest correlation
+_CONTINUATION = 0.3  # the weight stays above this share of the largest correlation
 
 
 def accelerate(run: Run, point: Point, patience: float) -> Point:
@@ -39,7 +39,7 @@ def accelerate(run: Run, point: Point, patience: float) -> Point:
                 break
             curvature = met
         previous, point = point, program.point(new, residual)
-        if pace.ends(point):
+        if pace.ends(point, curvature * length(step)):
             return point
         if measurable:
             turn = point.z - z

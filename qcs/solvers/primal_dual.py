@@ -28,11 +28,11 @@ def alternate(run: Run, start: Point, patience: float) -> Point:
         r = program.y - A.dot(x)
         u = program.loss.dual_prox(combine(1.0, point.u, 2 * dual, r, -dual, point.r), dual)
         new = Point(x, r, u, A.tdot(u))
-        if pace.ends(new):
-            return new
         moved, changed, turned = (_distance(new[i], point[i]) for i in range(3))
         across = inner(u, point.u, r, point.r)
         size = math.sqrt(abs(moved**2 / primal + turned**2 / dual + 2 * across))
+        if pace.ends(new, moved * norm + turned / dual):
+            return new
         first, age, total = first if age else size, age + 1, total + 1
         stretch = changed / moved if moved * norm > 1e-12 * program.y_norm else 0.0
         stale = size < 0.2 * first or last < size < 0.8 * first or age > 0.36 * total

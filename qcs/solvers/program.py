@@ -45,6 +45,8 @@ class Program:
     def __init__(self, A: Matrix, y: Array, loss: Loss, f: Regularizer) -> None:
         self.A, self.y, self.loss, self.f = A, y, loss, f
         self.y_norm = length(y)
+        # How far a change of each column by its own norm could move a dual norm.
+        self._widest = A.scale * math.sqrt(A.shape[1]) * (f.steepness if isinstance(f, Norm) else 1)
         self._free_directions = self._unpenalised()
 
     def point(self, x: Array, r: Array | None = None) -> Point:
@@ -98,7 +100,7 @@ class Program:
         pull = length(v - self.f.prox(v, step * lam)) / step
         return u * min(1.0, max(pull / length(z), 1e-12))
 
-    def certify(self, lam: float, point: Point) -> Certificate:
+    def certify(self, lam: float, point: Point, tol: float) -> Certificate:
         """The gap as a sum of two terms that cannot be negative, so that nothing large cancels."""
         x, r, u, z = point
         size, value = length(r), self.f.value(x)
@@ -110,21 +112,23 @@ class Program:
         objective = abs(self.loss.value(size) + lam * value)
         if not math.isfinite(objective):
             return Certificate(point, 0.0, math.inf)
-        slack = ROUNDING * length(u) * self.A.norms
+        rounding = ROUNDING * length(u)
         if isinstance(self.f, Norm):
             for _, image, back in self._free_directions:
                 share = image @ u
                 u, z = u - share * image, z - share * back
             scale, tight = self.loss.dual_scale(u, self.y), z
             if scale:
-                # What the prox leaves of z is its excess over the dual ball.
-                over = self.f.prox(z, max(lam / scale - ROUNDING * length(z), 0.0))
-                tight = z - np.maximum(np.minimum(over, slack), -slack)
+                if rounding * self._widest * scale > 0.01 * tol * lam:
+                    # What the prox leaves of z is its excess over the dual ball.
+                    over = self.f.prox(z, max(lam / scale - ROUNDING * length(z), 0.0))
+                    slack = rounding * self.A.norms
+                    tight = z - over.clip(-slack, slack)
                 hint = max(lam / scale, float(z.dot(x)) / value if value else 0.0)
                 scale = min(scale, lam / (self.f.dual_norm(tight, hint) or 1e-300))
             excess = lam * value - scale * float(tight.dot(x))
         elif isinstance(self.f, L1Ball):
-            scale, tight = float(size > 0), soft_threshold(z, slack)
+            scale, tight = float(size > 0), soft_threshold(z, rounding * self.A.norms)
             # The radius has last digits too, which decide the objective when the fit is near exact.
             radius = self.f.radius * (1 - RADIUS_ROUNDING)
             excess = scale * max(radius * float(abs(tight).max()) - float(tight.dot(x)), 0.0)

@@ -24,7 +24,7 @@ class Run:
 
     def offer(self, point: Point) -> bool:
         """Certify a candidate, and say whether the solve is done."""
-        self.latest = self.program.certify(self.lam, point)
+        self.latest = self.program.certify(self.lam, point, self.tol)
         if min(self.latest.gap, self.best.gap) < _UNPROVEN:
             better = self.latest.gap <= self.best.gap
         else:
@@ -56,27 +56,29 @@ class Pace:
 
     def __init__(self, run: Run, patience: float, window: int) -> None:
         self._run, self._patience, self._window = run, patience, window
-        self._since, self._record = run.iterations, min(run.best.gap, 1.0)
-        self._start = self._due = run.iterations
-        self._last = self._since, self._record
+        self._start = self._reviewed = self._certified = run.iterations
+        self._record, self._promising, self._first = min(run.best.gap, 1.0), math.inf, 0.0
 
-    def ends(self, point: Point) -> bool:
-        """Count a step to ``point``. A certificate costs as much, so most steps go without."""
+    def ends(self, point: Point, stride: float) -> bool:
+        """Count a step to ``point``. A certificate costs as much, so most steps go without.
+
+        The gap falls about as the ``stride`` does, which shows when one is worth taking.
+        """
         run = self._run
         run.tick()
-        if run.iterations < min(self._due, run.limit):
+        now, self._first = run.iterations, self._first or stride
+        steps, spent = now - self._reviewed, now - self._start
+        review = steps >= max(self._window, spent / 3)
+        rested = now > self._certified + spent // 16 and (spent > 2 or not stride)
+        if not (review or now >= run.limit or (rested and stride <= self._promising)):
             return False
         if run.offer(point):
             return True
-        steps, gap = run.iterations - self._since, min(run.best.gap, 1.0)
-        way, rate = math.log(gap / run.tol), math.log(self._record / gap) / steps
-        lately = math.log(self._last[1] / gap) / (run.iterations - self._last[0])
-        left, self._last = way / rate if rate > 0 else math.inf, (run.iterations, gap)
-        spent = run.iterations - self._start
-        self._due = run.iterations + int(
-            min(0.7 * way / max(rate, lately, 1e-9), spent, self._window / 2)
-        )
-        if steps < max(self._window, spent / 3):
+        self._certified = now
+        self._promising = 1.1 * stride * (run.tol / min(run.latest.gap, 1.0)) ** 0.8
+        if not review:
             return False
-        self._since, self._record = run.iterations, gap
-        return left > self._patience
+        gap = min(run.best.gap, 1.0)
+        rate, self._reviewed, self._record = math.log(self._record / gap) / steps, now, gap
+        settling = steps == spent and stride < self._first / 10  # the gap is slow to start falling
+        return not (settling or rate * self._patience > math.log(gap / run.tol))

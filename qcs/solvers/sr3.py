@@ -10,6 +10,7 @@ from qcs.arrays import Array, Indices, MatrixLike
 from qcs.regularizers.base import Regularizer
 from qcs.regularizers.envelope import Envelope
 from qcs.solvers import nonconvex
+from qcs.solvers.algebra import conjugate_gradients
 from qcs.solvers.least_squares import solve_least_squares
 from qcs.solvers.losses import SQUARED
 from qcs.solvers.matrix import Dense, Matrix, as_matrix, length
@@ -142,7 +143,11 @@ def _in_x(
     for i in lams.argsort()[::-1]:
         f = Envelope(settings.f, lams[i] / kappa)
         fit = solve_path(A, b, SQUARED, lams[i : i + 1], start, settings._replace(f=f)).only()
-        rows[i], start = (fit.x, fit.objective, fit.gap, fit.iterations, f.nearest(fit.x)), fit.x
+        # A few more products make x the best for this w, which can only lower the objective.
+        w, start = f.nearest(fit.x), fit.x
+        pull = A.misfit(b, fit.x)[1] - kappa * (fit.x - w)
+        step, _ = conjugate_gradients(lambda v: A.tdot(A.dot(v)) + kappa * v, pull, 1e-3, 20)
+        rows[i] = fit.x + step, fit.objective - pull @ step / 2, fit.gap, fit.iterations, w
     x, objective, gap, iterations, w = map(
         np.array, zip(*map(rows.get, range(len(lams))), strict=True)
     )

@@ -20,7 +20,8 @@ import concurrent.futures, multiprocessing, sys, time, qcs
 def stall(done, total):
     if done == 5:
         print(flush=True)
-        time.sleep(100)
+        for _ in range(1000):  # one long sleep would miss a signal that came just before it
+            time.sleep(0.1)
 pool = concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
 qcs.sweep({PLAN}, sys.argv[1], progress=stall, executor=pool if sys.argv[2] == "SIGKILL" else None)
 """
