@@ -59,7 +59,8 @@ class Dictionary(NamedTuple):
 def rows_of(A: Matrix, rows: Indices) -> Matrix:
     """Some rows of A."""
     if isinstance(A, Dense):
-        return Dense("A", A.array[rows])
+        # In column order, a product with a sparse x reads only the columns that it needs.
+        return Dense("A", A.array.T.take(rows, axis=1).T)
 
     def tdot(u: Array) -> Array:
         filled = np.zeros(A.shape[0])
