@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import qcs
 from qcs.budget.choice import DEPTHS, Choice, noise_level
+from qcs.cli import describe
 from qcs.cli.options import Converter, Decoding, Picks, Source
 from qcs.cli.output import Output, shown, table
 from qcs.cli.running import Trials, Workers
@@ -64,6 +65,8 @@ def budget(
         raise ValueError("give either --total-bits, to rank the depths, or a --target SNR in dB")
     if converter.levels is not None:
         raise ValueError("a budget counts whole bits: give --bits in place of --levels")
+    if not validate and (replace(trials, n=None), workers) != (Trials(), Workers()):
+        raise ValueError("--trials, --seed, --workers and --scheduler need --validate to simulate")
     converter.check(kind)
     scale = 1.0 if converter.scale is None else converter.scale
     noisy = replace(converter, noise=noise_level(converter.noise, measurement_snr, scale))
@@ -103,8 +106,10 @@ def budget(
     text = [f"{shown(signal)}, {line}", table(rows, _HEADINGS), _notes(ranking), verdict]
 
     def draw(ax: Any) -> None:
-        qcs.plot_budget(ranking, ax)
-        ax.figure.supxlabel(f"{total_bits} bits in all, {line}", size=9, color="0.3")
+        short = source.signal.name if source.signal else signal
+        describe.write_under(
+            qcs.plot_budget(ranking, ax), f"{shown(short)}, {total_bits} bits in all\n{line}"
+        )
 
     output.deliver(setting | data | {"results": rows}, text, draw)
 

@@ -13,6 +13,7 @@ from qcs.cli import describe
 from qcs.cli.options import Converter, Decoding, Picks, Source
 from qcs.cli.output import Output, shown, table
 from qcs.cli.running import Trials, Workers
+from qcs.priors.base import share_of
 
 _HEADINGS = {
     "decoder": "decoder",
@@ -74,7 +75,11 @@ def compare(
         raise ValueError(f"--sweep-threshold takes lloyd-max, uniform or a table, got {name}")
     with workers.started() as options:
         curves = qcs.error_vs_threshold(link, sweep_threshold, prior, delta, **shared, **options)
-    setting = describe.setting(qcs.Problem(link, prior, delta, source.matrix), source)
+    problem = qcs.Problem(link, prior, delta, source.matrix)
+    setting = describe.setting(problem, source)
+    if trials.trials:
+        n = trials.n or problem.default_size
+        setting |= {"n": n, "m": share_of(n, delta), "trials": trials.trials, "seed": trials.seed}
     _report_sweep(curves, describe.named(label, link), setting, source, output)
 
 
@@ -154,6 +159,12 @@ def _report_sweep(
         f"{label}, with the threshold at {shown(original)} moved\n{describe.setting_line(setting)}",
         table(listed, {"series": "decoder", "threshold": "threshold"} | _HEADINGS),
     ]
+    if predicted := [row for row in curves[0].rows() if not math.isnan(row["predicted"])]:
+        best = min(predicted, key=lambda row: row["predicted"])
+        text.append(
+            f"Errors are ‖x̂/μ − x₀‖². Of {len(predicted)} positions, the least predicted for "
+            f"{curves[0].label} is {shown(best['predicted'])}, at {shown(best['threshold'])}."
+        )
 
     def draw(ax: Any) -> None:
         describe.caption(qcs.plot_curves(curves, ax), setting, source)

@@ -41,9 +41,8 @@ def setting_line(values: dict[str, Any]) -> str:
     if "m" in values:
         trials = f"{values['trials']} trial{'s' * (values['trials'] != 1)}"
         line += f"\nn = {values['n']}, m = {values['m']}, {trials}, seed {values['seed']}"
-        line += (
-            f", {values['method']} matrix" if values["method"] != "operator" else ", fast operator"
-        )
+        if method := values.get("method"):
+            line += ", fast operator" if method == "operator" else f", {method} matrix"
     return line
 
 
@@ -77,10 +76,15 @@ def level_count(link: qcs.Link) -> int | None:
 
 def caption(ax: "Axes", values: dict[str, Any], source: Source) -> None:
     """Write the `setting` under a plot."""
+    short = values | {"signal": source.signal.name} if source.signal else values
+    write_under(ax, setting_line(short))
+
+
+def write_under(ax: "Axes", text: str) -> None:
+    """A few lines of small print, taken literally."""
     from qcs.figures.style import plain
 
-    short = values | {"signal": source.signal.name} if source.signal else values
-    lines = [plain(textwrap.shorten(line, 85)) for line in setting_line(short).splitlines()]
+    lines = [plain(textwrap.shorten(line, 85)) for line in text.splitlines()]
     ax.figure.supxlabel("\n".join(lines), size=9, color="0.3")
 
 

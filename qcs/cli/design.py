@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from cyclopts import Parameter
@@ -73,6 +73,8 @@ def design(
     output.check(*files, inputs=[table])
     if input_format is not None and not any(path.suffix.lower() == ".h" for path in files):
         raise ValueError("--input-format is for a C header; add -o FILE.h")
+    if table in get_args(Kind):
+        raise ValueError(f"give a design as --kind {table}, or a file of that name as ./{table}")
     chosen = kind or ("table" if table else "lloyd-max")
     shape = {"bits": converter.bits, "levels": converter.levels, "style": style, "step": step}
     given = {k: v for k, v in (shape | {"rate": rate, "table": table}).items() if v is not None}

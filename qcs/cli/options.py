@@ -101,14 +101,13 @@ class Converter:
 
     def quantizer(self, name: str) -> "tuple[str, qcs.Quantizer]":
         """A label and a bare quantizer, for a command that takes noise and no other fault."""
+        for key in catalog.faults_among(vars(self)):
+            raise ValueError(f"this command models --noise and no other fault; got {_flag(key)}")
         label, link = self.link(name)
         if isinstance(link, qcs.FrontEnd) and link == qcs.FrontEnd(link.quantizer, self.noise):
             link = link.quantizer
         if not isinstance(link, qcs.Quantizer):
-            raise ValueError(
-                "this command takes lloyd-max, uniform or a table, without --gain, --dither or "
-                f"bit errors; got {name}"
-            )
+            raise ValueError(f"this command takes lloyd-max, uniform or a table; got {name}")
         return label, link
 
 

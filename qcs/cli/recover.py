@@ -14,6 +14,7 @@ from qcs.cli.options import Converter, Decoding, Picks, Source
 from qcs.cli.output import Output, facts, shown
 from qcs.cli.running import compilation_notice
 from qcs.io.signals import SignalFormat, signal_bytes, signal_format
+from qcs.matrices.ensembles import ENSEMBLES
 from qcs.recovery.evidence import checked_shape
 from qcs.recovery.result import aligned
 
@@ -124,6 +125,10 @@ def _own_inputs(
     picks: Picks,
 ) -> dict[str, Any]:
     """The arguments of `qcs.recover`, from a user's own files."""
+    if str(matrix) in ENSEMBLES and not matrix.exists():
+        raise ValueError(
+            f"--matrix is the file with your own matrix here, got {matrix}; a capture needs none"
+        )
     if quantizer is None:
         raise ValueError("--matrix needs --quantizer: a table's file, or a design with --bits")
     converter.check(quantizer)

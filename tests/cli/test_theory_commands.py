@@ -208,3 +208,22 @@ def test_subtractive_dither_is_an_option_and_a_key_of_a_plan():
     np.save("x.npy", np.arange(8.0))
     for command in ("predict --decoder gamp", "simulate --decoder biht", "measure x.npy -o c.npz"):
         assert "dither" in refusal(f"{command} {options}")
+
+
+def test_a_threshold_sweep_says_what_it_simulated_and_where_the_error_is_least():
+    report = text(f"compare --bits 2 --sweep-threshold 2 --decoder lasso --seed 4 {SMALL}")
+    assert "n = 96, m = 72, 3 trials, seed 4" in report
+    assert report.rstrip().endswith("at 0.9816.")
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("budget 512 --trials 3", "need --validate"),
+        ("design uniform", "--kind uniform"),
+        ("recover codes.npy --matrix gaussian", "the file with your own matrix"),
+        ("measure x.npy -o c.npz --gain 2", "no other fault; got --gain"),
+    ],
+)
+def test_an_option_used_as_in_another_command_is_explained(command, words):
+    assert words in refusal(command)
