@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import os
 from collections.abc import Collection
 from typing import Any
 
@@ -113,7 +114,25 @@ def choice(name: str, value: str, choices: Collection[str]) -> str:
 def instance(name: str, value: object, kind: type[Any], example: str) -> None:
     """An object of one of the package's kinds."""
     if not isinstance(value, kind):
-        raise ValueError(f"{name} must be a {kind.__name__}, such as {example}; got {value!r}")
+        article = "an" if kind.__name__[0] in "AEIOU" else "a"
+        raise ValueError(
+            f"{name} must be {article} {kind.__name__}, such as {example}; got {_brief(value)}"
+        )
+
+
+def several(name: str, values: Any, kind: type[Any], example: str) -> None:
+    """A collection of at least one object, all of one kind."""
+    if not isinstance(values, Collection) or not all(isinstance(v, kind) for v in values):
+        raise ValueError(f"{name} must be a list, such as {example}; got {_brief(values)}")
+    if not len(values):
+        raise ValueError(f"{name} is empty")
+
+
+def path(name: str, value: Any) -> str:
+    """The name of a file or a folder."""
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError(f"{name} must be text or a Path, got {_brief(value)}")
+    return os.fsdecode(value)
 
 
 def memory(size: float, what: str) -> float:
@@ -128,3 +147,9 @@ def memory(size: float, what: str) -> float:
             f"{what} needs {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free"
         )
     return float(free / size)
+
+
+def _brief(value: object) -> str:
+    """A value within one line."""
+    text = " ".join(repr(value).split())
+    return text if len(text) <= 60 else text[:59] + "…"

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from qcs import checks
 from qcs.budget.choice import Choice
 from qcs.figures import style
 
@@ -26,8 +27,8 @@ def plot_budget(
     'bits per measurement'
     """
     named = rankings if isinstance(rankings, Mapping) else {"predicted": rankings}
-    if not (named and all(named.values())):
-        raise ValueError("rankings is empty")
+    for ranking in named.values() or [[]]:
+        checks.several("rankings", ranking, Choice, "the result of qcs.rank_budget")
     keys = {}
     with style.drawing(ax) as ax:
         for index, (name, ranking) in enumerate(named.items()):

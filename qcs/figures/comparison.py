@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from qcs import checks
 from qcs.figures import style
 from qcs.simulation.compare import Outcome
 from qcs.simulation.result import Simulation
@@ -21,8 +22,7 @@ def plot_comparison(outcomes: Sequence[Outcome], ax: Axes | None = None) -> Axes
     >>> len(qcs.plot_comparison(outcomes).get_xticks())
     1
     """
-    if not outcomes:
-        raise ValueError("outcomes is empty")
+    checks.several("outcomes", outcomes, Outcome, "the result of qcs.compare")
     links = {outcome.name: outcome.problem.link for outcome in outcomes}
     decoders = list(dict.fromkeys(outcome.decoder.label for outcome in outcomes))
     width, errors = 0.72 / len(decoders), []

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
+from qcs import checks
 from qcs.figures import style
 from qcs.simulation.curves import Curve
 
@@ -34,8 +35,7 @@ def plot_curves(
     >>> qcs.plot_curves(curves).get_yscale()
     'log'
     """
-    if not curves:
-        raise ValueError("curves is empty")
+    checks.several("curves", curves, Curve, "the result of qcs.error_vs_lam")
     variable = curves[0].variable
     errors = np.concatenate([values for c in curves for values in (c.predicted, c.simulated)])
     errors = errors[np.isfinite(errors) & (errors > 0)]

@@ -22,7 +22,7 @@ FORMAT, VERSION = "qcs capture", 1
 
 def save_capture(capture: Capture, path: FilePath) -> None:
     """Write a capture to a .npz file, whole or not at all."""
-    write_files({Path(path): capture_bytes(capture, path)})
+    write_files({Path(checks.path("path", path)): capture_bytes(capture, path)})
 
 
 def capture_bytes(capture: Capture, path: FilePath) -> bytes:

@@ -39,7 +39,7 @@ class Variable(NamedTuple):
 
 def locate(path: FilePath) -> tuple[Path, str | None]:
     """The file, and the NAME of ``FILE:NAME``. A path that exists as written wins."""
-    text = os.fspath(path)
+    text = checks.path("path", path)
     if Path(text).is_file():
         return Path(text), None
     if Path(text).exists():

@@ -90,7 +90,7 @@ def write_signal(path: FilePath, values: ArrayLike, *, like: SignalFormat | None
     The suffix picks .npy, .csv, .tsv, .txt, .mat (as ``x``), .wav or .png. The last two take
     their rate and sample type from ``like``, and round and clip to that type.
     """
-    write_files({Path(path): signal_bytes(path, values, like=like)})
+    write_files({Path(checks.path("path", path)): signal_bytes(path, values, like=like)})
 
 
 def signal_bytes(path: FilePath, values: ArrayLike, *, like: SignalFormat | None = None) -> bytes:

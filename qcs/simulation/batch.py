@@ -52,6 +52,8 @@ class Batch:
         save: Callable[[int, int, Array], None] | None = None,
     ) -> list[Simulation]:
         """Run the trials that are not stored yet. ``save`` gets each one as `store` takes it."""
+        if progress and not callable(progress):
+            raise ValueError(f"progress must be a function of (done, total), got {progress!r}")
         missing = self._missing
         before = missing.size - int(missing.sum())
         if progress and before:

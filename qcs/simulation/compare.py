@@ -73,6 +73,7 @@ def compare(
     """
     if not (isinstance(links, Mapping) and links and decoders):
         raise ValueError("give links as {name: link}, and at least one link and one decoder")
+    checks.several("decoders", decoders, Decoder, "[qcs.SqrtLasso(), qcs.GAMP()]")
     weight = None if lam is None else checks.number("lam", lam)
     decoders = [checked(Problem(Linear(), prior, delta, matrix), None, d)[0] for d in decoders]
     if weight is not None and not any(decoder.weighted for decoder in decoders):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -85,6 +86,8 @@ def error_vs_lam(
     >>> int(np.isfinite(curve.simulated).sum()), round(curve.mark, 2)
     (3, 0.34)
     """
+    if not (isinstance(problems, Mapping) and problems):
+        raise ValueError("give problems as {name: problem}, and at least one")
     places = np.unique(checks.weights("lams", lams))
     requests = [Request(problem, n, places, decoder) for problem in problems.values()]
     runs = simulate_all(requests, trials, **options) if trials else [None] * len(requests)
@@ -149,6 +152,7 @@ def error_vs_bits(
     >>> [c.label for c in qcs.error_vs_bits(qcs.SparseGaussian(rho=0.15), 0.75, trials=0)]
     ['Lloyd-Max, LASSO', 'uniform, LASSO', 'Lloyd-Max, SR3', 'uniform, SR3']
     """
+    checks.several("bits", bits, Integral, "[1, 2, 3]")
     links = {f"{name} {q}": design(q) for name, design in designs.items() for q in bits}
     outcomes = iter(compare(links, prior, delta, decoders=decoders, **options))
     return [

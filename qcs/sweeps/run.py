@@ -7,6 +7,7 @@ from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
+from qcs import checks
 from qcs.io.atomic import write_files
 from qcs.io.reports import csv_bytes
 from qcs.simulation.batch import Batch, Progress
@@ -51,7 +52,8 @@ def sweep(
     >>> [(row["bits"], round(row["predicted"], 4)) for row in result.rows]
     [(1, 0.3457), (3, 0.0385)]
     """
-    return run_grid(Grid(read_plan(plan)), Path(folder), workers, executor, progress)
+    place = Path(checks.path("folder", folder))
+    return run_grid(Grid(read_plan(plan)), place, workers, executor, progress)
 
 
 def run_grid(
