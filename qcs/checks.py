@@ -107,7 +107,8 @@ def integer(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
 def choice(name: str, value: str, choices: Collection[str]) -> str:
     """One of a few names."""
     if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
+        listed = "one of " * (len(choices) > 1) + ", ".join(choices)
+        raise ValueError(f"{name} must be {listed}; got {value!r}")
     return value
 
 

@@ -99,7 +99,9 @@ def budget(
     signal = f"{source.signal} ({source.basis} basis)" if source.signal else repr(prior)
     setting = {"signal": signal, "n": best.n, "matrix": source.matrix, "decoder": decoder.label}
     setting |= {"kind": kind, "noise": noisy.noise, "scale": scale, "total_bits": total_bits}
-    line = f"n = {best.n}, {source.matrix} matrix, noise {noisy.noise:.4g}, {decoder.label}"
+    setting |= describe.faults(noisy)
+    words = describe.fault_words(setting) or ["no noise"]
+    line = ", ".join([f"n = {best.n}", f"{source.matrix} matrix", *words, decoder.label])
     if validate:
         setting |= {"trials": trials.trials, "seed": trials.seed}
     verdict = verdict or f"The best use of {total_bits} bits is {_words(best)}."

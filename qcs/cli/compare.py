@@ -64,7 +64,7 @@ def compare(
         links = _links(quantizers, converter)
         with workers.started() as options:
             outcomes = qcs.compare(links, prior, delta, **shared, **options)
-        _report(outcomes, source, trials.seed, output)
+        _report(outcomes, source, converter, trials.seed, output)
         return
     name, *others = quantizers or ["lloyd-max"]
     if others:
@@ -76,7 +76,7 @@ def compare(
     with workers.started() as options:
         curves = qcs.error_vs_threshold(link, sweep_threshold, prior, delta, **shared, **options)
     problem = qcs.Problem(link, prior, delta, source.matrix)
-    setting = describe.setting(problem, source)
+    setting = describe.setting(problem, source, converter)
     if trials.trials:
         n = trials.n or problem.default_size
         setting |= {"n": n, "m": share_of(n, delta), "trials": trials.trials, "seed": trials.seed}
@@ -102,8 +102,10 @@ def _links(names: Sequence[str], converter: Converter) -> dict[str, qcs.Link]:
     return links
 
 
-def _report(outcomes: Sequence[qcs.Outcome], source: Source, seed: int, output: Output) -> None:
-    setting = describe.setting(outcomes[0].problem, source)
+def _report(
+    outcomes: Sequence[qcs.Outcome], source: Source, converter: Converter, seed: int, output: Output
+) -> None:
+    setting = describe.setting(outcomes[0].problem, source, converter)
     if run := outcomes[0].simulation:
         setting |= describe.size(run, seed)
     firsts = {outcome.decoder.label: outcome for outcome in reversed(outcomes)}

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import qcs
-from qcs.cli.options import Source
+from qcs.catalog import faults_among
+from qcs.cli.options import Converter, Source
 from qcs.cli.output import shown
 
 if TYPE_CHECKING:
@@ -28,16 +29,36 @@ HEADINGS = {
 }
 
 
-def setting(problem: qcs.Problem, source: Source) -> dict[str, Any]:
-    """The signal and the matrix."""
+def setting(problem: qcs.Problem, source: Source, converter: Converter) -> dict[str, Any]:
+    """The signal, the matrix, and the converter's faults."""
     signal = source.prior if source.prior and ".py:" in source.prior else repr(problem.prior)
     signal = f"{source.signal} ({source.basis} basis)" if source.signal else signal
-    return {"signal": signal, "delta": problem.delta, "matrix": problem.matrix}
+    values = {"signal": signal, "delta": problem.delta, "matrix": problem.matrix}
+    return values | faults(converter)
+
+
+def faults(converter: Converter) -> dict[str, Any]:
+    """The noise and the other faults that were asked for."""
+    return ({"noise": converter.noise} if converter.noise else {}) | faults_among(vars(converter))
+
+
+def fault_words(values: dict[str, Any]) -> list[str]:
+    """The faults among some ``values``, for people."""
+    names = {
+        "noise": "noise",
+        "gain": "gain",
+        "dither": "subtractive dither" if values.get("subtractive") else "dither",
+        "bit_error_rate": f"{'Gray-coded ' * (values.get('code') == 'gray')}bit error rate",
+    }
+    given = faults_among(values) | {"noise": values.get("noise")}
+    return [f"{name} {given[key]:.4g}" for key, name in names.items() if given.get(key)]
 
 
 def setting_line(values: dict[str, Any]) -> str:
     """`setting`, and the size of a simulation if it has one, for people."""
     line = f"{shown(values['signal'])}, δ = {values['delta']:g}, {values['matrix']} matrix"
+    if words := fault_words(values):
+        line += "\n" + ", ".join(words)
     if "m" in values:
         trials = f"{values['trials']} trial{'s' * (values['trials'] != 1)}"
         line += f"\nn = {values['n']}, m = {values['m']}, {trials}, seed {values['seed']}"

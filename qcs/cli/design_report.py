@@ -5,7 +5,7 @@ from typing import Any
 
 import qcs
 from qcs.catalog import FAULTS
-from qcs.cli.describe import moments
+from qcs.cli.describe import fault_words, moments
 from qcs.cli.output import facts, table
 from qcs.io.quantizers import quantizer_to_dict
 
@@ -15,7 +15,6 @@ _OPTIMALITY = {
     "gain-robust": "a local minimum of the worst case",
     "entropy-constrained": "a local minimum at this entropy",
 }
-_AMOUNTS = ("noise", "gain", "dither", "bit_error_rate")
 _MOST_ROWS, _ROWS_AT_AN_END = 64, 8
 
 
@@ -45,9 +44,7 @@ def text(data: dict[str, Any]) -> list[str]:
     }
     blocks = [heading, _cells(data)]
     if front := data.get("front_end"):
-        faults = [key for key in _AMOUNTS if front[key] != getattr(qcs.FrontEnd, key)]
-        listed = ", ".join(f"{key.replace('_', ' ')} {front[key]:g}" for key in faults)
-        listed = listed.replace("dither", "subtractive dither") if front["subtractive"] else listed
+        listed = ", ".join(fault_words(front))
         blocks.append(f"With {listed} (what the decoder sees):\n{facts(_labelled(front))}")
     blocks.append("The quantizer alone:\n" * bool(front) + facts(_labelled(data) | own))
     if "worst_nsr" in data:

@@ -62,7 +62,7 @@ def predict(
         denoiser = denoiser_for(problem, qcs.L1() if result.bound else regularizer, Sampling())
         transition = float(statistical_dimension(denoiser))
 
-    setting, values = describe.setting(problem, source), describe.columns(result)
+    setting, values = describe.setting(problem, source, converter), describe.columns(result)
     limits = {"lam_crit": result.lam_crit, "transition": transition, "bound": result.bound}
     data = subject.data() | setting | values | limits
     headings = describe.HEADINGS | ({"error": "error at most"} if result.bound else {})

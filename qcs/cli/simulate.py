@@ -56,7 +56,7 @@ def simulate(
         prediction = qcs.predict(problem, run.lam if decoder.weighted else None, decoder)
 
     subject = Subject(label, problem, decoder)
-    setting = describe.setting(problem, source) | describe.size(run, trials.seed)
+    setting = describe.setting(problem, source, converter) | describe.size(run, trials.seed)
     values = describe.columns(run)
     values |= {"predicted": prediction.error if prediction else math.nan, "gap": run.gap}
     headings = describe.HEADINGS | {"gap": "worst gap"}

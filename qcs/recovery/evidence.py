@@ -66,8 +66,9 @@ class Evidence(NamedTuple):
         first_code: int | str | None,
     ) -> "Evidence":
         """From the arguments of `recover`."""
-        if codes is None or not isinstance(quantizer, Quantizer):
-            raise ValueError("give a capture, or a matrix with its codes and their Quantizer")
+        if codes is None or quantizer is None:
+            raise ValueError("give a Capture, or a matrix with its codes and their Quantizer")
+        checks.instance("quantizer", quantizer, Quantizer, "qcs.lloyd_max(bits=3)")
         A, noise = as_matrix("A", matrix), checks.number("noise", noise)
         cells = as_codes(codes, quantizer, first_code, prefer_zero=True)
         checks.vector("codes", np.atleast_1d(cells.squeeze()), A.shape[0], "one for each row of A")

@@ -227,3 +227,12 @@ def test_a_threshold_sweep_says_what_it_simulated_and_where_the_error_is_least()
 )
 def test_an_option_used_as_in_another_command_is_explained(command, words):
     assert words in refusal(command)
+
+
+@pytest.mark.parametrize(
+    "command", ["predict", f"simulate {SMALL}", f"compare {SMALL}", "budget 99"]
+)
+def test_a_report_states_the_converters_faults(command):
+    command += " --noise 0.1 --gain 2 --bit-error-rate 0.01 --code gray"
+    assert "noise 0.1, gain 2, Gray-coded bit error rate 0.01" in text(command)
+    assert {"noise": 0.1, "gain": 2, "code": "gray"}.items() <= data(command).items()
