@@ -2,8 +2,11 @@
 
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import qcs
+from qcs.cli import main
 
 
 def test_importing_loads_nothing_slow():
@@ -20,3 +23,9 @@ def test_every_public_name_loads_and_is_documented():
         value = getattr(qcs, name)
         assert value.__name__ == name
         assert value.__doc__, name
+
+
+def test_the_command_knows_its_version(capsys):
+    project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text("utf-8"))
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out.strip() == project["project"]["version"]

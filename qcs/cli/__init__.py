@@ -27,6 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. An error is one line on standard error."""
     app = App(
         name="qcs",
+        version=_version,
         help="Quantized compressive sensing: design a quantizer, predict its error, validate it.",
         default_parameter=Parameter(negative=()),
         result_action="return_value",
@@ -59,6 +60,12 @@ def _complaint(error: Exception) -> str | None:
     if isinstance(error, MemoryError):
         return str(error) or "out of memory"
     return str(error) if isinstance(error, CycloptsError | ValueError | ConvergenceError) else None
+
+
+def _version() -> str:
+    from importlib import metadata
+
+    return metadata.version("qcs-toolkit")
 
 
 def _fail(message: str, status: int) -> int:
