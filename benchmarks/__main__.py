@@ -5,11 +5,12 @@ from importlib import import_module
 
 import threadpoolctl
 
-from benchmarks import problems, quantizers, races
+from benchmarks import large, problems, quantizers, races
 
 OTHERS = {
     "quantizers": quantizers.main,
-    "bandwidth": quantizers.bandwidth,
+    "bandwidth": large.bandwidth,
+    "hadamard": large.hadamard,
     "workers": lambda: import_module("benchmarks.workers").main(),
     "product": lambda: import_module("benchmarks.product").main(),
 }

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -34,19 +33,24 @@ measure camera.png --bits 4 --delta 0.5 -o camera.npz
 recover camera.npz -o recovered.png
 sweep plan.toml -o results
 figures paper
+figures
+"""
+
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+_TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6)
 """
 
 
 def run(line, folder, **environment):
     """Seconds, and the peak memory in GB."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "qcs", *line.split()]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, cwd=folder, env=os.environ | environment, **quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"qcs {line} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1e6
+    command = [sys.executable, "-c", _TIMER, sys.executable, "-m", "qcs", *line.split()]
+    said = subprocess.check_output(command, cwd=folder, env=os.environ | environment)
+    return [float(word) for word in said.split()]
 
 
 def commands(folder):

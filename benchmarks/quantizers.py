@@ -1,4 +1,4 @@
-"""Designing and applying a quantizer, and the cost of one pass over a large matrix."""
+"""Designing and applying a quantizer."""
 
 import numpy as np
 
@@ -29,21 +29,6 @@ def main():
             best_time(lambda q=q: np.digitize(u, q.thresholds)),
         )
         _row(f"Encoding 10⁷ samples, {bits} bits; np.digitize", *times)
-
-
-def bandwidth():
-    from qcs.solvers.matrix import as_matrix
-
-    A, u = qcs.gaussian_matrix(4096, 8192), np.ones(4096)
-    flat, matrix = A.ravel("K"), as_matrix("A", A)
-    passes = {
-        "the machine: a BLAS dot product of the entries with themselves": lambda: flat @ flat,
-        "qcs: checking A and taking its columns' norms": lambda: as_matrix("A", A),
-        "qcs: a product with Aᵀ": lambda: matrix.tdot(u),
-    }
-    print("\n### bandwidth\n\n| One pass over 4096×8192 entries | GB/s |\n|---|--:|")
-    for name, work in passes.items():
-        print(f"| {name} | {A.nbytes / best_time(work) / 1e9:.0f} |")
 
 
 def _row(label, ours, theirs):

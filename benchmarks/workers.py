@@ -6,7 +6,7 @@ from functools import partial
 import qcs
 
 PROBLEM = qcs.Problem(qcs.lloyd_max(3), qcs.SparseGaussian(rho=0.15), delta=0.75)
-TRIALS = {768: 200, 2048: 40, 4096: 12}  # by n
+TRIALS = {768: 200, 2048: 80, 4096: 30}  # by n
 ROUNDS = 2
 
 
