@@ -28,7 +28,9 @@ def plot_quantizer(quantizer: Quantizer, ax: Axes | None = None, *, noise: float
     x = np.union1d(np.linspace(-reach, reach, 401), rms * np.linspace(-3.5, 3.5, 101))
     with style.drawing(ax) as ax:
         edges = np.r_[-reach, thresholds, reach]
-        (steps,) = ax.step(edges, np.r_[levels, levels[-1]], where="post", color=style.COLOURS[2])
+        (steps,) = ax.step(
+            edges, np.r_[levels, levels[-1]], where="post", color=style.COLOURS[2], zorder=3
+        )
         # The density's height is a share of the axes', whatever the units.
         look: dict[str, Any] = {"color": style.COLOURS[0], "transform": ax.get_xaxis_transform()}
         density = ax.fill_between(x, 2 * gaussian.pdf(x / rms), alpha=0.2, linewidth=0, **look)

@@ -62,6 +62,7 @@ class Relaxation:
                 else f"kappa is lost in rounding beside ‖A‖², and A is singular; got {kappa:g}"
             )
         self._system = system
+        self._whitened: Dense | None = None
 
     def fit(self, b: Array | None, w: Array | None) -> tuple[Array, Array]:
         """The best x for ``b`` and ``w``, and g − Fw = [b − Ax; √κ(Cx − w)]. None stands for 0."""
@@ -95,20 +96,15 @@ class Relaxation:
 
     def reduced(self, b: Array) -> tuple[Matrix, Array]:
         """A matrix and data with the same least squares as F and g."""
-        solve = self._system.solve
-        if self._wide and isinstance(self.A, Dense) and isinstance(solve, Triangular):  # noqa: SIM102
-            if is_stiff(self.A, self.kappa):
-                return self._whitened, algebra.whiten(solve.factor, self._root * b)
-        return Reduced(self), self.fit(b, None)[1]
-
-    @cached_property
-    def _whitened(self) -> Matrix:
-        """√κ·R⁻ᵀA, where RᵀR = AAᵀ + κI. As an array, it opens the way to the dense solvers."""
         A, solve = self.A, self._system.solve
-        assert isinstance(A, Dense)
-        assert isinstance(solve, Triangular)
-        checks.memory(A.array.nbytes, "SR3's whitened copy of A")
-        return Dense("A", algebra.whiten(solve.factor / self._root, A.array))
+        worthwhile = self._wide and is_stiff(A, self.kappa)
+        if not (worthwhile and isinstance(A, Dense) and isinstance(solve, Triangular)):
+            return Reduced(self), self.fit(b, None)[1]
+        if self._whitened is None:
+            # √κ·R⁻ᵀA, where RᵀR = AAᵀ + κI. As an array, it opens the way to the dense solvers.
+            checks.memory(A.array.nbytes, "SR3's whitened copy of A")
+            self._whitened = Dense("A", algebra.whiten(solve.factor / self._root, A.array))
+        return self._whitened, algebra.whiten(solve.factor, self._root * b)
 
     @property
     def F(self) -> Array:
