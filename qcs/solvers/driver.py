@@ -93,8 +93,11 @@ class Driver:
             return
         if m > 200:
             point = alternate(run, point, 3 * m if m <= newton.DIRECT else 1e5)
-        if not run.done:
-            newton.Newton(run).finish(point)
+        # Where Newton stalls, the answer's fine structure or its bulk needs steps of another size.
+        for boldness in (1.0, 1e-6, 1e4):
+            if not run.done:
+                newton.Newton(run).finish(point, boldness)
+                point = run.best.point
 
     def _vanishing(self, lam: float) -> float:
         """At least a weight too small to change the objective, which picks the limit λ → 0⁺."""

@@ -39,13 +39,14 @@ class Newton:
         self._A, self._direct = run.program.A.general(), False
         self._sigma = self._tau = self._epsilon = 1.0
 
-    def finish(self, start: Point) -> None:
-        """Step until the run is done, or rounding stops all progress."""
+    def finish(self, start: Point, boldness: float) -> None:
+        """Step until the run is done or stalls. ``boldness`` scales the first steps in x."""
         run, program = self._run, self._program
         centre = Saddle(start.x, start.r, program.first_dual(run.lam, start))
         y_norm = program.y_norm or 1.0
         # σ, τ and 1/ε, for a dual vector of norm 1.
         lengths = np.array([3 * y_norm / (program.A.scale**2 or 1.0), 3 * y_norm, 300 / y_norm])
+        lengths *= [boldness, boldness, 1 / boldness]
         idle, record, closest = 0, math.inf, math.inf
         size = length(centre.u) or 1.0
         while idle < _PATIENCE:
