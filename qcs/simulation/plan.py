@@ -35,7 +35,7 @@ def plan(requests: Sequence[Request], seed: int) -> list[tuple[Experiment, list[
     Requests share an experiment if they can share draws, and a decoder if theirs are equal.
     """
     seed = checks.integer("seed", seed, 0)
-    settings: list[tuple[Any, ...]] = []
+    settings: list[Experiment] = []
     decoders: list[Decoder] = []
     groups: dict[int, dict[int, Case]] = {}
     for index, (problem, size, lam, chosen) in enumerate(requests):
@@ -47,10 +47,11 @@ def plan(requests: Sequence[Request], seed: int) -> list[tuple[Experiment, list[
         case = Case(
             problem.link, decoders[_place(decoders, decoder)], lams, tolerance(problem.link, n)
         )
-        setting = problem.prior, problem.matrix, m, n, _method(problem, case, m, n)
+        method = _method(problem, case, m, n)
+        setting = Experiment(problem.prior, problem.matrix, m, n, method, seed, cases=())
         groups.setdefault(_place(settings, setting), {})[index] = case
     return [
-        (Experiment(*settings[place], seed, tuple(cases.values())), list(cases))  # type: ignore[call-arg]
+        (settings[place]._replace(cases=tuple(cases.values())), list(cases))
         for place, cases in groups.items()
     ]
 

@@ -31,7 +31,7 @@ def steer(run: Run, point: Point, patience: float) -> tuple[Point, bool]:
         while True:
             level, floor = continuation(run, point, r, floor)
             x = f.prox(v, level / curvature)
-            residual, z = program.A.misfit(program.y, x := x.copy() if x is v else x)
+            residual, z = program.A.misfit(program.y, x)
             new = Point(x, residual, residual, z)
             rate, change = curvature / (level or 1.0), new.r - r
             # The square-root form's weight follows the residual.

@@ -105,5 +105,5 @@ class Driver:
         if not isinstance(f, Norm):
             return lam
         least = float(A.norms.min(where=A.norms > 0, initial=A.scale)) or 1.0
-        steepness = f.value(np.resize([1.0, -1.0], A.shape[1])) / A.shape[1] or 1.0
-        return max(lam, 1e-30 * least * self._u_size / steepness)
+        per_entry = f.value(np.resize([1.0, -1.0], A.shape[1])) / A.shape[1] or 1.0
+        return max(lam, 1e-30 * least * self._u_size / per_entry)

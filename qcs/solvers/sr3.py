@@ -139,21 +139,18 @@ def _in_x(
     A: Matrix, kappa: float, b: Array, lams: Array, start: Array | None, settings: Settings
 ) -> SR3Solution:
     """With w minimised out, SR3 is a LASSO whose penalty is smooth."""
-    rows = {}
+    x, w = np.empty((2, len(lams), A.shape[1]))
+    (objective, gap), iterations = np.empty((2, len(lams))), np.empty(len(lams), np.intp)
     for i in lams.argsort()[::-1]:
         f = Envelope(settings.f, lams[i] / kappa)
         fit = solve_path(A, b, SQUARED, lams[i : i + 1], start, settings._replace(f=f)).only()
+        start, w[i], gap[i], iterations[i] = fit.x, f.nearest(fit.x), fit.gap, fit.iterations
         # A few more products make x the best for this w, which can only lower the objective.
-        w, start = f.nearest(fit.x), fit.x
-        pull = A.misfit(b, fit.x)[1] - kappa * (fit.x - w)
+        pull = A.misfit(b, fit.x)[1] - kappa * (fit.x - w[i])
         step, _ = conjugate_gradients(lambda v: A.tdot(A.dot(v)) + kappa * v, pull, 1e-3, 20)
-        rows[i] = fit.x + step, fit.objective - pull @ step / 2, fit.gap, fit.iterations, w
-    x, objective, gap, iterations, w = map(
-        np.array, zip(*map(rows.get, range(len(lams))), strict=True)
-    )
-    return SR3Solution(
-        x, lams.copy(), objective, gap, iterations, bool(gap.max() <= settings.tol), w
-    )
+        x[i], objective[i] = fit.x + step, fit.objective - pull @ step / 2
+    converged = bool(gap.max() <= settings.tol)
+    return SR3Solution(x, lams.copy(), objective, gap, iterations, converged, w)
 
 
 def _in_w(
